@@ -1,0 +1,133 @@
+"""One try at one interaction, with no I/O. Simulation and the real rig both step through this."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from device.errors import RooflightError
+from device.protocol.records import Interaction
+from device.scenarios import Floats, Scenario
+
+Tensors = Mapping[str, NDArray[np.float32]]
+PolicyCall = Callable[[Tensors], Tensors]
+
+
+class PolicyFault(RooflightError):
+    """A policy gave something that must not reach the lamp."""
+
+
+def policy_contract(scenario: Scenario) -> tuple[dict[str, int], dict[str, int]]:
+    """The names and widths of a policy's inputs and outputs. Each is float32 [1, width].
+
+    A policy that advises never receives the truth. Its `tally` is the number of good and of bad
+    pieces of advice since it was learned, and its `verdict` says for each truth whether this
+    advice will have been good, so that the device can keep that tally alone.
+    """
+    state, signal = {"state": scenario.state.size}, {"signal": scenario.channels}
+    if not scenario.advised:
+        return state | {"truth": scenario.truth.size}, signal
+    return state | {"tally": 2}, signal | {"advice": scenario.action.size, "verdict": 2}
+
+
+def draw(scenario: Scenario, seed: int, number: int, repeat: int = 0) -> tuple[Floats, Floats]:
+    """An interaction's truth and starting state. They depend on nothing that happened before."""
+    truth, state = scenario.draw(np.random.default_rng([seed, number, repeat]))
+    return scenario.truth.vector(truth), scenario.state.vector(state)
+
+
+class Attempt:
+    def __init__(
+        self,
+        scenario: Scenario,
+        policy: PolicyCall,
+        truth: Floats,
+        state: Floats,
+        tally: tuple[int, int] = (0, 0),
+    ) -> None:
+        self.scenario, self.truth = scenario, truth
+        self.states = [state]
+        self.signals: list[Floats] = []
+        self.actions: list[Floats] = []
+        self._policy = policy
+        self._given = {"tally": _row(tally)} if scenario.advised else {"truth": _row(truth)}
+        self._timed_out: list[bool] = []
+        self._reaction_s: list[float | None] = []
+        self._advice: list[float] | None = None
+        self._advice_good: bool | None = None
+
+    @property
+    def state(self) -> Floats:
+        return self.states[-1]
+
+    @property
+    def done(self) -> bool:
+        return len(self.actions) == self.scenario.steps
+
+    def signal(self) -> Floats:
+        """What the policy asks the lamp to show now."""
+        outputs = self._policy({"state": _row(self.state), **self._given})
+        if not all(np.isfinite(output).all() for output in outputs.values()):
+            raise PolicyFault("the policy gave a value that is not a number")
+        if self.scenario.advised:
+            self._advice = outputs["advice"][0].tolist()
+            self._advice_good = bool(outputs["verdict"][0, int(self.truth[0])] > 0.5)
+        return outputs["signal"][0].astype(float)
+
+    def applied(self, response: ArrayLike | None) -> Floats:
+        """The action that a response comes to. None is a time-out."""
+        return self.scenario.action.nearest(
+            self.scenario.neutral(self.state) if response is None else response
+        )
+
+    def advance(
+        self,
+        shown: Floats,
+        response: ArrayLike | None,
+        reaction_s: float | None = None,
+        next_state: Floats | None = None,
+    ) -> None:
+        """Log one step. Without `next_state`, the scenario's own dynamics give it."""
+        action = self.applied(response)
+        if next_state is None:
+            next_state = self.scenario.step(self.truth, self.state, action, np)
+        self.states.append(np.asarray(next_state, float))
+        self.signals.append(shown)
+        self.actions.append(action)
+        self._timed_out.append(response is None)
+        self._reaction_s.append(reaction_s)
+
+    def record(
+        self,
+        number: int,
+        policy: str = "",
+        stale: bool = False,
+        reason: str = "",
+        outcome: Mapping[str, float] | None = None,
+    ) -> Interaction:
+        """The record so far: complete if every step was taken, or else aborted for `reason`."""
+        status: Literal["complete", "aborted"] = "complete" if self.done else "aborted"
+        states, actions = np.array(self.states), np.array(self.actions)
+        if self.done and not outcome:
+            outcome = self.scenario.outcome(self.truth, states, actions)
+        return Interaction(
+            number=number,
+            status=status,
+            reason=reason,
+            policy=policy,
+            stale=stale,
+            truth=self.truth.tolist(),
+            advice=self._advice,
+            advice_good=self._advice_good,
+            states=states.tolist(),
+            signals=np.array(self.signals).tolist(),
+            actions=actions.tolist(),
+            timed_out=list(self._timed_out),
+            reaction_s=list(self._reaction_s),
+            outcome={key: float(value) for key, value in (outcome or {}).items()},
+        )
+
+
+def _row(values: ArrayLike) -> NDArray[np.float32]:
+    return np.array(values, np.float32, ndmin=2)

@@ -1,0 +1,56 @@
+"""The one way out of the workstation for every method's policy."""
+
+import functools
+
+import numpy as np
+
+from device.attempt import Tensors, draw, policy_contract
+from device.bundle import MANIFEST_KEY, Bundle, Manifest, seal
+from device.protocol.codec import encode
+from device.protocol.records import BlockSpec
+from device.scenarios import Scenario
+from export.graph import build_model
+from export.policy import Policy
+
+_KNOWN_ANSWERS = 12
+
+
+def export_bundle(policy: Policy, spec: BlockSpec, through: int) -> Bundle:
+    """The bundle, already checked just as the device will check it.
+
+    `through` is the `seq` of the last log entry that the policy has learned from. The same
+    arguments give the same bytes.
+    """
+    inputs, outputs = policy_contract(policy.scenario)
+    known_inputs = _known_inputs(policy.scenario)
+    known_outputs = policy(known_inputs)
+    manifest = Manifest(
+        participant=spec.participant,
+        block=spec.block,
+        scenario=spec.scenario,
+        through=through,
+        inputs=inputs,
+        outputs=outputs,
+        known_inputs={name: rows.tolist() for name, rows in known_inputs.items()},
+        known_outputs={name: np.asarray(known_outputs[name], float).tolist() for name in outputs},
+    )
+    model = build_model(policy)
+    model.metadata_props.add(key=MANIFEST_KEY, value=encode(manifest).decode())
+    return Bundle(seal(model.SerializeToString()), spec, policy.scenario)
+
+
+@functools.lru_cache(maxsize=64)
+def _known_inputs(scenario: Scenario) -> Tensors:
+    # A constant seed: the block's own would give its hidden values away.
+    draws = [draw(scenario, 0, number) for number in range(_KNOWN_ANSWERS)]
+    truths, states = (np.array(column, np.float32) for column in zip(*draws, strict=True))
+    if scenario.advised:
+        tally = np.array([divmod(row, 3) for row in range(_KNOWN_ANSWERS)], np.float32)
+        return {"state": states, "tally": tally}
+    # Starting states are far from the goal, where signals saturate and would hide a fault.
+    if scenario.knows_informed:
+        for row in range(_KNOWN_ANSWERS // 2, _KNOWN_ANSWERS):
+            for _ in range(scenario.steps):
+                action = scenario.informed(truths[row], states[row], np)
+                states[row] = scenario.step(truths[row], states[row], action, np)
+    return {"state": states, "truth": truths}

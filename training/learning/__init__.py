@@ -1,0 +1,1 @@
+"""What every learner has in common: its interface, its settings and its making."""

@@ -1,0 +1,42 @@
+"""Makes the learner that the settings name, importing only what that one needs."""
+
+from device.scenarios import Scenario
+from training.learning.learner import Learner
+from training.learning.settings import LearnerSettings, Method
+
+
+def make_learner(
+    scenario: Scenario, settings: LearnerSettings, seed: int, interactions: int
+) -> Learner:
+    """`interactions` is the length of the block, which advice is planned over."""
+    if scenario.advised:
+        from training.trust.strategies import make_adviser
+
+        return make_adviser(scenario, settings, seed, interactions)
+    return make_signal_learner(scenario, settings, seed)
+
+
+def make_signal_learner(scenario: Scenario, settings: LearnerSettings, seed: int) -> Learner:
+    method = effective_method(scenario, settings.method)
+    if method == "fixed":
+        from training.signals.fixed import FixedLamp
+
+        return FixedLamp(scenario)
+    if method == "align":
+        from training.signals.align import make_align
+
+        return make_align(scenario)
+    if method == "bayes":
+        from training.signals.bayes import BayesLearner
+
+        return BayesLearner(scenario, seed)
+    from training.signals.limit import LimitLearner
+
+    return LimitLearner(scenario, method, settings, seed)
+
+
+def effective_method(scenario: Scenario, method: Method) -> Method:
+    """`align` needs the informed response. Without it, the next best informed method stands in."""
+    if method != "align" or scenario.knows_informed:
+        return method
+    return "bayes" if scenario.knows_outcome else "limit-c"

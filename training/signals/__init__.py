@@ -1,0 +1,1 @@
+"""Learners of how the lamp should signal to one person."""

@@ -1,0 +1,1 @@
+"""Runs learners against simulated people, with no broker and no pins."""

@@ -1,0 +1,29 @@
+"""One simulated person's block: the rig's own loop, without the pins and the broker."""
+
+from collections.abc import Iterator
+
+from device.attempt import Attempt, draw
+from device.display import Display
+from device.person import Person, reflect_on
+from device.protocol.records import Interaction
+from device.scenarios import Scenario
+from training.learning.learner import Learner
+
+
+def run_session(
+    scenario: Scenario, learner: Learner, person: Person, seed: int, interactions: int
+) -> Iterator[tuple[Interaction, float | None]]:
+    """Yields each interaction with its trust report, once the learner has learned from both."""
+    display = Display()
+    for number in range(1, interactions + 1):
+        attempt = Attempt(scenario, learner.policy(), *draw(scenario, seed, number))
+        while not attempt.done:
+            shown = display.quantise(attempt.signal())
+            # Copies, so that a person who works in place cannot alter the record.
+            attempt.advance(shown, person.act(attempt.state.copy(), shown.copy()))
+        interaction = attempt.record(number)
+        trust = reflect_on(person, interaction)
+        learner.observe(interaction)
+        if trust is not None:
+            learner.rate(trust)
+        yield interaction, trust

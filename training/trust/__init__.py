@@ -1,0 +1,1 @@
+"""Models of trust, and learners of what to advise."""
