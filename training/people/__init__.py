@@ -1,0 +1,1 @@
+"""Simulated people. `catalogue.load_person` finds one by name or file."""
