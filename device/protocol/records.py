@@ -37,7 +37,7 @@ class Pacing(Part, frozen=True):
     gap_s: Annotated[
         float,
         Meta(ge=0, le=600, description="Seconds of dark between interactions, for retraining."),
-    ] = 2.0
+    ] = 3.0
     response_s: Annotated[
         float, Meta(gt=0, le=600, description="Seconds to respond before a step times out.")
     ] = 10.0

@@ -1,0 +1,58 @@
+"""The workstation's settings, in rooflight.toml."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, field
+from msgspec.structs import replace
+
+from device.protocol.broker import BrokerSettings
+from device.protocol.codec import Part
+from device.protocol.records import Number, Pacing, Text
+from device.settings_file import load_settings
+from training.learning.settings import LearnerSettings
+
+DEFAULT_FILE = Path("rooflight.toml")
+
+
+class BlockSettings(Part, frozen=True, kw_only=True):
+    """What a block is, unless the command line says otherwise."""
+
+    scenario: Annotated[
+        str, Meta(description="highway, treasure, overtake, or the name of one of your own.")
+    ] = "highway"
+    options: Annotated[
+        dict[str, int | float],
+        Meta(description="The scenario's own options.", examples=[{"dims": 3}]),
+    ] = field(default_factory=dict)
+    interactions: Annotated[Number, Meta(description="How many the person gives.")] = 15
+
+
+class Settings(Part, frozen=True, kw_only=True):
+    data: Annotated[Path, Meta(description="The folder that holds all stored data.")] = Path(
+        "rooflight-data"
+    )
+    scenarios: Annotated[
+        list[Path], Meta(description="Your own scenario files.", examples=[["crossing.py"]])
+    ] = field(default_factory=list)
+    wording: Annotated[
+        dict[str, Text],
+        Meta(
+            description="Replaces what the screens say.",
+            examples=[{"action_0": "breach", "action_1": "send the robot"}],
+        ),
+    ] = field(default_factory=dict)
+    broker: BrokerSettings = field(default_factory=BrokerSettings)
+    block: BlockSettings = field(default_factory=BlockSettings)
+    pacing: Pacing = field(default_factory=Pacing)
+    learner: LearnerSettings = field(default_factory=LearnerSettings)
+
+
+def read_settings(file: Path | None = None, data: Path | None = None) -> Settings:
+    """From `file`, or else rooflight.toml if this folder has one. `data` overrides its folder."""
+    if file is None and DEFAULT_FILE.exists():
+        file = DEFAULT_FILE
+    if file is None:
+        return Settings() if data is None else Settings(data=data)
+    settings = load_settings(file, Settings)
+    return replace(settings, data=data or file.resolve().parent / settings.data)

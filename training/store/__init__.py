@@ -1,0 +1,1 @@
+"""The workstation's data folder: every block's log, and the files that it depends on."""

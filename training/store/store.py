@@ -1,0 +1,150 @@
+"""The workstation's database of log entries. Several processes may have it open."""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from device.database import Database, Schema
+from device.errors import RooflightError
+from device.protocol.messages import erasures_digest, fingerprint
+from device.protocol.records import Entry, Started
+from training.store.files import FrozenFiles
+from training.store.history import History, StoredBlock, read_history
+
+FILE_NAME = "store.sqlite"
+_SCHEMA = Schema(
+    "a Rooflight store",
+    application_id=0x524C5354,
+    version=1,
+    tables="""
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,  -- the order of arrival
+        block TEXT NOT NULL,
+        seq INTEGER NOT NULL,
+        participant TEXT NOT NULL,
+        received REAL NOT NULL,
+        payload BLOB NOT NULL,  -- the JSON, exactly as the device wrote it
+        UNIQUE (block, seq)
+    );
+    CREATE INDEX arrivals ON entries (block);
+    CREATE INDEX starts ON entries (participant) WHERE seq = 0;
+    CREATE TABLE rejected (
+        digest TEXT PRIMARY KEY,
+        rig TEXT NOT NULL,
+        participant TEXT,
+        reason TEXT NOT NULL,
+        received REAL NOT NULL,
+        payload BLOB NOT NULL
+    );
+    CREATE TABLE erased (fingerprint TEXT PRIMARY KEY, erased REAL NOT NULL);
+    CREATE TABLE rigs (rig TEXT PRIMARY KEY, erasures TEXT NOT NULL)
+    """,
+)
+_ENTRY = msgspec.json.Decoder(Entry)
+
+
+class Rejected(NamedTuple):
+    rig: str
+    reason: str
+    received: float
+    payload: bytes
+
+
+class Store:
+    def __init__(self, data: Path, create: bool = False) -> None:
+        if not create and not (data / FILE_NAME).exists():
+            raise RooflightError(f"{data} holds no Rooflight data; check --data")
+        self.folder = data
+        self.database = Database(data / FILE_NAME, _SCHEMA)
+        self.files = FrozenFiles(data)
+        self._sql = self.database.sql
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def blocks(self, participant: str | None = None) -> list[StoredBlock]:
+        """In the order in which they reached the workstation."""
+        if participant is None:
+            return self._starts("TRUE")
+        return self._starts("participant = ?", participant)
+
+    def block(self, block: str) -> StoredBlock | None:
+        return next(iter(self._starts("block = ?", block)), None)
+
+    def find_block(self, participant: str, block: str | None = None) -> StoredBlock:
+        """The block that a user means. They need name it only if the participant has several."""
+        blocks = self.blocks(participant)
+        if not blocks:
+            raise RooflightError(f"{self.folder} holds no participant {participant!r}")
+        named = [stored for stored in blocks if block in (None, stored.spec.block)]
+        if len(named) != 1:
+            choices = ", ".join(f"{b.spec.block} ({b.spec.scenario.name})" for b in blocks)
+            raise RooflightError(f"choose one of {participant}'s blocks with --block: {choices}")
+        return named[0]
+
+    def entries(self, block: str) -> list[Entry]:
+        """In the order in which they happened."""
+        return self.arrivals(block)[0]
+
+    def arrivals(self, block: str, after: int = 0) -> tuple[list[Entry], int]:
+        """The entries stored since the mark `after`, in order of `seq`, and the next mark."""
+        rows = self._sql.execute(
+            "SELECT id, payload FROM entries INDEXED BY arrivals WHERE block = ? AND id > ?",
+            [block, after],
+        ).fetchall()
+        entries = sorted((_ENTRY.decode(payload) for _, payload in rows), key=lambda e: e.seq)
+        return entries, max((mark for mark, _ in rows), default=after)
+
+    def history(self, block: str) -> History:
+        return read_history(self.entries(block))
+
+    def rejected(self) -> list[Rejected]:
+        rows = self._sql.execute("SELECT rig, reason, received, payload FROM rejected")
+        return [Rejected(*row) for row in rows]
+
+    def erased(self) -> list[str]:
+        """The fingerprints of everyone erased."""
+        return [row[0] for row in self._sql.execute("SELECT fingerprint FROM erased")]
+
+    def is_erased(self, participant: str) -> bool:
+        query = "SELECT 1 FROM erased WHERE fingerprint = ?"
+        return self._sql.execute(query, [fingerprint(participant)]).fetchone() is not None
+
+    def erase(self, participant: str) -> None:
+        """Remove their bytes from the database, and refuse their records from now on."""
+        with self.database.write() as sql:
+            tombstone = [fingerprint(participant), time.time()]
+            sql.execute("INSERT OR IGNORE INTO erased VALUES (?, ?)", tombstone)
+            sql.execute("DELETE FROM entries WHERE participant = ?", [participant])
+            sql.execute("DELETE FROM rejected WHERE participant = ?", [participant])
+        self.database.scrub()
+
+    def rigs(self) -> dict[str, bool]:
+        """Every rig ever heard from, and whether it has carried out every erasure."""
+        wanted = erasures_digest(self.erased())
+        return {rig: done == wanted for rig, done in self._sql.execute("SELECT * FROM rigs")}
+
+    def note_rig(self, rig: str, erasures: str) -> None:
+        with self.database.write(durable=False) as sql:
+            sql.execute("INSERT OR REPLACE INTO rigs VALUES (?, ?)", [rig, erasures])
+
+    def _starts(self, condition: str, *values: str) -> list[StoredBlock]:
+        rows: Iterable[tuple[bytes, float]] = self._sql.execute(
+            f"SELECT payload, received FROM entries WHERE seq = 0 AND {condition} ORDER BY +id",
+            values,
+        )
+        blocks = []
+        for payload, received in rows:
+            entry = _ENTRY.decode(payload)
+            assert isinstance(entry.event, Started)
+            blocks.append(StoredBlock(entry.event.spec, entry.rig, received))
+        return blocks
