@@ -66,7 +66,7 @@ class OwnPerson:
             raise RooflightError(_one_line(message)) from error
 
     def _place(self, definition: Any) -> str:
-        function = definition.__init__ if isinstance(definition, type) else definition
+        function = vars(definition).get("__init__") if isinstance(definition, type) else definition
         code = getattr(function, "__code__", None)
         if code is None or code.co_filename != str(self._file):
             return str(self._file)

@@ -161,4 +161,5 @@ def _alike(one: Levels | Turned, other: Levels | Turned) -> bool:
     if isinstance(one, Levels) and isinstance(other, Levels):
         return np.array_equal(one.levels.argsort(axis=0), other.levels.argsort(axis=0))
     assert isinstance(one, Turned) and isinstance(other, Turned)
-    return bool(np.trace(one.matrix.T @ other.matrix) > 0.8 * len(one.matrix))
+    sizes = np.linalg.norm(one.matrix) * np.linalg.norm(other.matrix)
+    return bool(np.vdot(one.matrix, other.matrix) > 0.8 * sizes)

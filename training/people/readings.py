@@ -13,7 +13,8 @@ Feel = Callable[[Floats], Floats]
 _LEAST_GAP = 0.4  # between the levels that one person keeps apart
 _GUESSES, _REFINEMENTS = 256, 4
 # How far a quick learner moves towards what one interaction showed them.
-_LEVEL_RATE, _MATRIX_RATE = 0.5, 0.2
+_LEVEL_RATE, _MATRIX_RATE = 0.4, 0.2
+_FAINT = 0.5  # they learn little about a light whose summed squares stay under this
 
 
 class Reading(Protocol):
@@ -45,7 +46,7 @@ class AsDesigned:
     def _nearest(self, cues: Floats, state: Floats, felt: Floats) -> Floats:
         signals = self._scenario.fixed(cues, np.tile(state, (len(cues), 1)), np)
         misfit = np.square(self._feel(self._sign * signals) - felt).sum(axis=-1)
-        return cues[int(misfit.argmin())]  # type: ignore[no-any-return]
+        return np.asarray(cues[misfit.argmin()])
 
 
 def as_direction(state: Floats, felt: Floats) -> Floats:
@@ -83,9 +84,6 @@ class Turned:
         self.matrix = self.matrix + _MATRIX_RATE * np.linalg.solve(spread, felt.T @ error).T
 
 
-_FAINT = 0.5
-
-
 @dataclass
 class Levels:
     """Each cue has its own remembered brightness, and the nearest one wins."""
@@ -117,13 +115,16 @@ class Threshold:
 
 def random_shuffle(size: int, rng: np.random.Generator) -> Floats:
     """Quarter turns and mirrors: each light stands for one axis, either way round."""
-    return np.eye(size)[rng.permutation(size)] * rng.choice([-1.0, 1.0], size)
+    return np.asarray(np.eye(size)[rng.permutation(size)] * rng.choice([-1.0, 1.0], size))
 
 
 def random_turn(size: int, rng: np.random.Generator) -> Floats:
-    """A rotation through any angle, mirrored half of the time."""
+    """Quarter turns for half of all people, and any angle for the rest; mirrored or not."""
+    if size == 1 or rng.random() < 0.5:
+        return random_shuffle(size, rng) * rng.uniform(1.0, 1.3)
     q, r = np.linalg.qr(rng.normal(size=(size, size)))
-    return q * np.sign(np.diag(r))  # type: ignore[no-any-return]
+    # They reach full stride before the lamp is full. Otherwise no signal could draw a diagonal.
+    return np.asarray(q * np.sign(np.diag(r)) * rng.uniform(1.4, 2.0))
 
 
 def random_levels(count: int, channels: int, rng: np.random.Generator) -> Floats:

@@ -9,7 +9,7 @@ STEEPEST_CURVE = 1.25  # brightness is felt as a power, from the inverse of this
 # Standard deviations, as a share of half the range. Telling a level from remembered ones is
 # harder than following a light that is there to be watched.
 RECALL_NOISE, WATCH_NOISE = 0.06, 0.03
-MOTOR_NOISE = 0.15
+MOTOR_NOISE = 0.08
 
 
 class Senses:
@@ -22,7 +22,7 @@ class Senses:
 
     def feel(self, signal: Floats) -> Floats:
         """How bright a signal seems on average, from -1 to 1."""
-        return 2 * ((np.clip(signal, -1, 1) + 1) / 2) ** self.exponent - 1  # type: ignore[no-any-return]
+        return np.asarray(2 * ((np.clip(signal, -1, 1) + 1) / 2) ** self.exponent - 1)
 
     def glance(self, signal: Floats) -> Floats:
         return self.feel(signal) + self._rng.normal(0, self._noise, signal.shape)

@@ -1,0 +1,60 @@
+"""A seeded group of simulated people, the same under every method."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from device.person import Person, person_rng
+from device.scenarios import Scenario
+from device.scenarios.catalogue import Catalogue
+from training.people.catalogue import load_person
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """It holds names and not objects, so that each process can open them for itself."""
+
+    scenario: str  # a name, or FILE.py
+    options: Mapping[str, int | float] = field(default_factory=dict)
+    person: str = "mixed"  # a name, or FILE.py:Class
+    people: int = 30
+    interactions: int = 15
+    seed: int = 0
+    scenario_files: tuple[Path, ...] = ()  # where else to look for the scenario's name
+
+    @property
+    def _catalogue(self) -> Catalogue:
+        return _catalogue_of(self.scenario_files, self.scenario)
+
+    def open(self) -> Scenario:
+        return self._catalogue.open(self._catalogue.choose(self.scenario, self.options))
+
+    def scenario_file(self) -> Path | None:
+        return self._catalogue.files.get(self.open().name)
+
+    def block_seed(self, index: int) -> int:
+        """Person `index`, from 0, depends on nothing else: not on how many others there are."""
+        state = np.random.SeedSequence([self.seed, index]).generate_state(1, np.uint64)
+        return int(state[0]) >> 11  # a block's seed must be exact as a JSON number
+
+    def make_person(self, index: int) -> Person:
+        scenario = self.open()
+        make = load_person(self.person, scenario)
+        return make(scenario.name, scenario.channels, person_rng(self.block_seed(index)))
+
+    def describe(self) -> str:
+        options = "".join(f", {key} {value:g}" for key, value in self.options.items())
+        who = "person" if self.people == 1 else "people"
+        return (
+            f"{self.open().name}{options}: {self.people} simulated {who} ({self.person}), "
+            f"{self.interactions} interactions, seed {self.seed}"
+        )
+
+
+@functools.lru_cache(maxsize=16)
+def _catalogue_of(files: tuple[Path, ...], scenario: str) -> Catalogue:
+    """Kept, so that a process opens and rehearses a scenario once for all of its people."""
+    return Catalogue(files)
