@@ -39,7 +39,7 @@ def _in_tenths(results: Iterator[Result], description: str, total: int) -> Itera
     try:
         for done, result in enumerate(results, 1):
             if 10 * done // total > 10 * (done - 1) // total:
-                print(f" {100 * done // total}%", end="", file=sys.stderr, flush=True)
+                print(f" {10 * (10 * done // total)}%", end="", file=sys.stderr, flush=True)
             yield result
     finally:
         print(file=sys.stderr)

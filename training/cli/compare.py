@@ -1,0 +1,85 @@
+"""`rooflight compare`."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from training.cli.simulated import Request, run_options, with_request
+from training.learning.settings import METHODS, STRATEGIES, Method, Strategy
+
+
+def _several(
+    choices: Sequence[str],
+) -> Callable[[click.Context, click.Parameter, Sequence[str]], list[str]]:
+    def parse(context: click.Context, option: click.Parameter, given: Sequence[str]) -> list[str]:
+        one = click.Choice([*choices, "all"])
+        names = [one(name, option, context) for name in " ".join(given).replace(",", " ").split()]
+        return list(choices) if "all" in names else names
+
+    return parse
+
+
+@click.command()
+@click.argument("scenario")
+@click.option(
+    "--method",
+    "--methods",
+    "methods",
+    multiple=True,
+    metavar="M,M,...",
+    callback=_several(METHODS),
+    help=f"Any of {', '.join(METHODS)}, or all.  [default: align,fixed]",
+)
+@click.option(
+    "--strategy",
+    "--strategies",
+    "strategies",
+    multiple=True,
+    metavar="S,S,...",
+    callback=_several(STRATEGIES),
+    help=f"For overtake: any of {', '.join(STRATEGIES)}, or all. Without --method, joint runs "
+    "with align and the others with fixed.  [default: all]",
+)
+@with_request
+@run_options
+@click.option(
+    "--from",
+    "first",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    help="The first interaction that counts in the table and the tests.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    default="comparison",
+    show_default=True,
+    help="The folder for curves.png, summary.md and interactions.csv.",
+)
+def compare(
+    request: Request,
+    scenario: str,
+    methods: list[Method],
+    strategies: list[Strategy],
+    people: int,
+    jobs: int | None,
+    first: int,
+    out: Path,
+) -> None:
+    """Compare methods on paired simulated people.
+
+    SCENARIO is treasure, highway, overtake, or your own FILE.py. Every method meets the same
+    people and the same draws. The tests take each person's mean, so the person is the unit.
+    """
+    from training.simulation import comparison
+    from training.simulation.conditions import choose_conditions
+
+    cohort = request.cohort(scenario, people)
+    conditions = choose_conditions(cohort.open(), request.base_learner(), methods, strategies)
+    request.check_used(cohort, conditions.values(), bool(strategies))
+    out.parent.mkdir(parents=True, exist_ok=True)  # fail now, and not after a long run
+    result = comparison.compare(cohort, conditions, first, jobs)
+    click.echo(result.text(brief=True))
+    click.echo(f"\nWrote {', '.join(map(str, result.save(out)))}")

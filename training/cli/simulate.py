@@ -1,0 +1,49 @@
+"""`rooflight simulate`."""
+
+from pathlib import Path
+
+import click
+
+from training.cli.simulated import Request, one_learner_options, run_options, with_request
+from training.learning.settings import Method, Strategy
+
+
+@click.command()
+@click.argument("scenario")
+@one_learner_options
+@with_request
+@run_options
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE.csv",
+    help="Write a row for each person and interaction.",
+)
+def simulate(
+    request: Request,
+    scenario: str,
+    method: Method | None,
+    strategy: Strategy | None,
+    people: int,
+    jobs: int | None,
+    out: Path | None,
+) -> None:
+    """Run one method on simulated people.
+
+    SCENARIO is treasure, highway, overtake, or your own FILE.py. One seed gives the same people
+    and the same draws under every method.
+    """
+    from training.simulation import runner, tables
+    from training.simulation.conditions import name_of, stand_in_note
+
+    cohort = request.cohort(scenario, people)
+    learner = request.learner(cohort, method, strategy)
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)  # fail now, and not after a long run
+    results, name = runner.simulate(cohort, learner, jobs), name_of(cohort.open(), learner)
+    if out:
+        tables.write_csv({name: results}, out)
+    notes = stand_in_note(cohort.open(), [learner])
+    click.echo("\n\n".join([f"{name} on {cohort.describe()}", *notes, tables.summary(results)]))
+    if out:
+        click.echo(f"\nWrote {out}")
