@@ -9,9 +9,13 @@ import torch
 from torch import Tensor
 
 from device.errors import RooflightError
+from device.protocol.records import Interaction
 from device.scenarios import Floats
+from export.policy import Policy
+from training.learning.learner import Learner
 from training.signals.limit.log import StepLog
 from training.signals.limit.perceptron import Adam, as_numpy, new_network, perceptron
+from training.simulation.session import run_session
 
 _BATCH, _STEPS, _RATE = 256, 16, 1e-3
 
@@ -24,10 +28,9 @@ class _Walker:
     def __init__(self, dims: int, rng: np.random.Generator) -> None:
         self.network = new_network([2 * dims, 2 * dims, 2 * dims, dims], rng)
         self.log = StepLog(2 * dims, dims)
-        self._weights = as_numpy(self.network)
 
     def act(self, seen: Floats) -> Floats:
-        action: Floats = np.tanh(perceptron(np, self._weights, seen[:, None])[:, 0])
+        action: Floats = np.tanh(perceptron(np, as_numpy(self.network), seen[:, None])[:, 0])
         return action
 
     def lesson(self, truth: Floats, states: Floats) -> Floats:
@@ -45,10 +48,10 @@ class _Driver:
     def __init__(self, dims: int, rng: np.random.Generator) -> None:
         self.network = new_network([2 + dims, 2, 4], rng)
         self.log = StepLog(2 + dims, 1)
-        self._weights, self._rng = as_numpy(self.network), rng
+        self._rng = rng
 
     def act(self, seen: Floats) -> Floats:
-        scores = perceptron(np, self._weights, seen[:, None], linear=True)[:, 0]
+        scores = perceptron(np, as_numpy(self.network), seen[:, None], linear=True)[:, 0]
         style = np.argmax(scores + self._rng.gumbel(size=4))  # a draw from the softmax
         return np.array([1.0 - (0, 1, seen[0], 1 - seen[0])[style]])
 
@@ -70,7 +73,7 @@ class NetworkPerson:
                 f"network people know only {' and '.join(_MINDS)}, not {scenario!r}; "
                 "choose another person"
             )
-        self._mind, self._rng = _MINDS[scenario](dims, rng), rng
+        self._mind, self.rng = _MINDS[scenario](dims, rng), rng
         self._adam = Adam([self._mind.network], _RATE)
 
     def act(self, state: Floats, signal: Floats) -> Floats:
@@ -81,5 +84,22 @@ class NetworkPerson:
         mind.log.add(np.hstack([states, signals]), mind.lesson(truth, states))
         if len(mind.log) > _BATCH:
             for _ in range(_STEPS):
-                batch = mind.log.sample(self._rng, _BATCH, mind.recency * len(mind.log))
+                batch = mind.log.sample(self.rng, _BATCH, mind.recency * len(mind.log))
                 self._adam.descend(mind.loss(*batch))
+
+    def pretrain(self, policy: Policy, interactions: int) -> None:
+        """Practise with an unchanging interface, which leaves a bias towards others like it."""
+        seed = int(self.rng.integers(2**53))
+        for _ in run_session(policy.scenario, _Unchanging(policy), self, seed, interactions):
+            pass
+
+
+class _Unchanging(Learner):
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+
+    def observe(self, interaction: Interaction) -> None:
+        pass
+
+    def policy(self) -> Policy:
+        return self._policy

@@ -30,6 +30,7 @@ class LimitSettings(Part, frozen=True, kw_only=True):
     rollout: Annotated[
         int, Meta(ge=1, le=50, description="The most steps in an imagined interaction.")
     ] = 10
+    layers: Annotated[int, Meta(ge=1, le=3, description="Hidden layers in each network.")] = 1
     width: Annotated[int, Meta(ge=4, le=256, description="Units in each hidden layer.")] = 32
     learning_rate: Annotated[float, Meta(gt=0, le=0.1, description="Adam's step size.")] = 0.001
     recency: Annotated[

@@ -10,10 +10,11 @@ from device.scenarios import Scenario
 from export.policy import Policy
 from training.learning.learner import Learner
 from training.learning.settings import LearnerSettings, Method
+from training.signals.inputs import learner_rng, scaled
 from training.signals.limit import losses
 from training.signals.limit.log import StepLog
-from training.signals.limit.networks import interface, limit_signal, new_networks, scaled
-from training.signals.limit.perceptron import Adam, as_numpy, tensor
+from training.signals.limit.networks import interface, limit_signal, new_networks
+from training.signals.limit.perceptron import Adam, as_numpy, gradient, tensor
 from training.signals.limit.priors import Convexity, OwnPrior, Prior, Proportionality
 from training.signals.limit.situations import Batch, Situations
 
@@ -28,23 +29,22 @@ class LimitLearner(Learner):
         self, scenario: Scenario, method: Method, settings: LearnerSettings, seed: int
     ) -> None:
         self._scenario, self._settings = scenario, settings.limit
-        # A stream apart from the block's draws and from the simulated person's.
-        self._rng = rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(2,)))
+        self._rng = rng = learner_rng(seed)
         self._horizon = min(scenario.steps, self._settings.rollout)
         self.psi, self.phi, self.sigma = new_networks(
-            scenario, self._settings.width, self._horizon, rng
+            scenario, [self._settings.width] * self._settings.layers, self._horizon, rng
         )
         self._adapts = method.startswith("limit")
         self._prior = _prior_of(method, scenario, settings, rng)
         self._dynamics = losses.Dynamics(scenario)
         self._situations = Situations(scenario, rng)
         self._log = StepLog(scenario.state.size, scenario.channels, scenario.action.size)
-        trained = [self.psi, self.phi, self.sigma] if self._adapts else [self.psi]
-        self._adam = Adam(trained, self._settings.learning_rate)
         if self._adapts:
             self._check_dynamics()
         if self._prior:
             self._start_on(self._prior)
+        trained = [self.psi, self.phi, self.sigma] if self._adapts else [self.psi]
+        self._adam = Adam(trained, self._settings.learning_rate)
 
     def observe(self, interaction: Interaction) -> None:
         chosen = ~np.array(interaction.timed_out)
@@ -83,22 +83,22 @@ class LimitLearner(Learner):
         )
         return losses.decoding(self.sigma, trajectory, batch.theta)
 
-    def _unvisited(self) -> Batch:
-        count = self._settings.batch
-        return self._situations.sample(count, self._scenario.state.sample(self._rng, count // 2))
-
     def _start_on(self, prior: Prior) -> None:
+        count = self._settings.batch
         for steps, rate in _START:
             adam = Adam([self.psi], rate)
             for _ in range(steps):
-                batch = self._unvisited()
+                anywhere = self._scenario.state.sample(self._rng, count // 2)
+                batch = self._situations.sample(count, anywhere)
                 signal = interface(torch, self.psi, batch.seen, batch.theta)
                 adam.descend(losses.matching(signal, prior.example(batch)))
 
     def _check_dynamics(self) -> None:
         """So that a scenario that torch cannot run fails now, and not with a person in the seat."""
         try:
-            torch.autograd.grad(self._decoding(self._unvisited()), list(self.psi.values()))
+            loss = self._decoding(self._situations.sample(self._settings.batch))
+            if not gradient(loss, list(self.psi.values())).isfinite().all():
+                raise ValueError("its gradient is not finite")
         except Exception as error:
             raise RooflightError(
                 f"scenario {self._scenario.name!r} cannot be rolled out in torch "

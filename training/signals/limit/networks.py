@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from device.scenarios import Array, Box, Namespace, Scenario
+from device.scenarios import Array, Namespace, Scenario
 from export.policy import Weights
+from training.signals.inputs import scaled
 from training.signals.limit.perceptron import Network, new_network, perceptron
 
 
@@ -25,7 +26,7 @@ def decoder(xp: Namespace, sigma: Weights, trajectory: Sequence[Array]) -> Array
 
 
 def new_networks(
-    scenario: Scenario, width: int, horizon: int, rng: np.random.Generator
+    scenario: Scenario, hidden: Sequence[int], horizon: int, rng: np.random.Generator
 ) -> tuple[Network, Network, Network]:
     """Random weights ψ, φ and σ."""
     s, a, x, theta = (
@@ -35,20 +36,14 @@ def new_networks(
         theta_size(scenario),
     )
     return (
-        new_network([s + theta, width, width, x], rng),
-        new_network([s + x, width, width, a], rng),
-        new_network([horizon * (s + a), width, width, theta], rng),
+        new_network([s + theta, *hidden, x], rng),
+        new_network([s + x, *hidden, a], rng),
+        new_network([horizon * (s + a), *hidden, theta], rng),
     )
 
 
 def theta_size(scenario: Scenario) -> int:
     return int(scenario.centre(scenario.cue.low[None], np).shape[-1])
-
-
-def scaled(xp: Namespace, box: Box, rows: Array) -> Array:
-    """`rows` with the range of `box` brought to [-1, 1]."""
-    middle, radius = (xp.asarray(values, dtype=rows.dtype) for values in (box.middle, box.radius))
-    return (rows - middle) / radius
 
 
 def limit_signal(

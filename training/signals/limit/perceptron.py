@@ -4,12 +4,14 @@ Samples are columns here: torch multiplies and joins narrow batches several time
 """
 
 import itertools
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from torch.optim.adam import adam
 
 from device.scenarios import Array, Namespace
@@ -41,45 +43,55 @@ def frozen(network: Network) -> Network:
 
 
 def as_numpy(network: Network) -> Weights:
-    """The same weights, sharing their memory."""
     return {name: weight.detach().numpy() for name, weight in network.items()}
 
 
 def perceptron(xp: Namespace, weights: Weights, columns: Array, linear: bool = False) -> Array:
-    for layer in range(len(weights) // 2):
+    """`weights` holds each layer's matrix and then its bias, in order."""
+    values = iter(weights.values())
+    for layer, (matrix, bias) in enumerate(zip(values, values, strict=True)):
         if layer and not linear:
             columns = columns.relu_() if xp is torch else xp.maximum(columns, 0.0)
-        matrix, bias = weights[f"matrix{layer}"], weights[f"bias{layer}"]
         columns = torch.addmm(bias, matrix, columns) if xp is torch else matrix @ columns + bias
     return columns
 
 
 class Adam:
-    """torch's fused Adam. `torch.optim.Adam` would import torch's compiler, which takes seconds."""
+    """torch's fused Adam, on all weights as one vector.
+
+    `torch.optim.Adam` would import torch's compiler, which doubles the time to start.
+    """
 
     def __init__(self, networks: Iterable[Network], rate: float) -> None:
         self._rate = rate
         self._weights = [weight for network in networks for weight in network.values()]
-        self._means = [torch.zeros_like(weight) for weight in self._weights]
-        self._squares = [torch.zeros_like(weight) for weight in self._weights]
-        self._counts = [torch.zeros(()) for _ in self._weights]
+        self._vector = parameters_to_vector(self._weights).detach()
+        vector_to_parameters(self._vector, self._weights)  # each weight becomes a view of it
+        self._mean, self._square = torch.zeros_like(self._vector), torch.zeros_like(self._vector)
+        self._count = torch.zeros(())
 
     def descend(self, loss: Tensor) -> None:
-        gradients = torch.autograd.grad(loss, self._weights, materialize_grads=True)
-        with torch.no_grad():
-            adam(
-                self._weights,
-                [gradient.contiguous() for gradient in gradients],
-                self._means,
-                self._squares,
-                [],
-                self._counts,
-                fused=True,
-                amsgrad=False,
-                beta1=0.9,
-                beta2=0.999,
-                lr=self._rate,
-                weight_decay=0.0,
-                eps=1e-8,
-                maximize=False,
-            )
+        slope = gradient(loss, self._weights)
+        # A user's dynamics can overflow in a rollout, and one such step would ruin every weight.
+        if not math.isfinite(slope @ slope):
+            return
+        adam(
+            [self._vector],
+            [slope],
+            [self._mean],
+            [self._square],
+            [],
+            [self._count],
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            lr=self._rate,
+            weight_decay=0.0,
+            eps=1e-8,
+            maximize=False,
+        )
+
+
+def gradient(loss: Tensor, weights: Sequence[Tensor]) -> Tensor:
+    return torch.cat([part.ravel() for part in torch.autograd.grad(loss, weights)])

@@ -6,10 +6,8 @@ import numpy as np
 from torch import Tensor
 
 from device.scenarios import Floats, Scenario
-from training.signals.limit.networks import scaled
+from training.signals.inputs import draw_situations, scaled
 from training.signals.limit.perceptron import tensor
-
-_DRAWS = 2048
 
 
 class Batch(NamedTuple):
@@ -27,17 +25,15 @@ class Situations:
 
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         self._scenario, self._rng = scenario, rng
-        truths, states = zip(*(scenario.draw(rng) for _ in range(_DRAWS)), strict=True)
-        self._truths = np.array(truths, float).reshape(_DRAWS, -1)
-        self._states = np.array(states, float).reshape(_DRAWS, -1)
-        self._cues = scenario.cue.sample(rng, _DRAWS) if scenario.advised else self._truths
+        self._truths, self._cues, self._states = draw_situations(scenario, rng)
         self._thetas = scenario.centre(self._cues, np)
 
-    def sample(self, count: int, visited: Floats) -> Batch:
+    def sample(self, count: int, visited: Floats | None = None) -> Batch:
         """`visited` states take the place of that many starting states."""
-        rows = self._rng.integers(_DRAWS, size=count)
+        rows = self._rng.integers(len(self._states), size=count)
         state = self._states[rows]
-        state[: len(visited)] = visited
+        if visited is not None:
+            state[: len(visited)] = visited
         seen = scaled(np, self._scenario.state, state)
         return Batch(
             self._truths[rows],

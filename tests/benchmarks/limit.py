@@ -1,0 +1,116 @@
+"""How fast the LIMIT family updates, and how `limit-c` does with the paper's network people."""
+
+import itertools
+import statistics
+import time
+
+import click
+import numpy as np
+import torch
+from torch import nn
+
+from device.person import person_rng
+from device.scenarios.catalogue import open_scenario
+from training.learning.factory import make_signal_learner
+from training.learning.settings import LearnerSettings
+from training.people.network import NetworkPerson
+from training.signals.bayes import WINDOW
+from training.simulation.cohort import Cohort
+from training.simulation.runner import simulate_paired
+from training.simulation.session import run_session
+
+# Scenario, options, interactions, and what the authors' Ours-C reached on the same kind of person.
+TASKS = [("treasure", {"dims": 3}, 300, 8.3), ("highway", {}, 350, 0.29)]
+TIMED = 30
+
+
+def cpu_ms(function, *arguments):
+    start = time.process_time()
+    function(*arguments)
+    return 1000 * (time.process_time() - start)
+
+
+def textbook_update(dims, width):
+    """A baseline: `limit-c`'s workload on Treasure, as torch's tutorials would write it."""
+
+    def network(inputs):
+        return nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, dims), nn.Tanh())
+
+    networks = nn.ModuleList([network(2 * dims), network(2 * dims), network(20 * dims)])
+    interface, person, decoder = networks
+    adam = torch.optim.Adam(networks.parameters())
+
+    def update():
+        for _ in range(16):
+            state, theta, signal, action = torch.rand(4, 256, dims)
+            pair = [interface(torch.cat([state, sign * theta], 1)) for sign in (1, -1)]
+            loss = sum(pair).square().mean()
+            loss += (person(torch.cat([state, signal], 1)) - action).square().mean()
+            trajectory = []
+            for _ in range(10):
+                action = person(torch.cat([state, interface(torch.cat([state, theta], 1))], 1))
+                trajectory += state, action
+                state = state + action
+            loss += (decoder(torch.cat(trajectory, 1)) - theta).square().mean()
+            adam.zero_grad()
+            loss.backward()
+            adam.step()
+
+    return update
+
+
+def time_method(method, dims, logged):
+    """Milliseconds to make the learner, and for each update after `logged` interactions."""
+    scenario = open_scenario("treasure", dims=dims)
+    settings = LearnerSettings(method=method)
+    start_up = cpu_ms(make_signal_learner, scenario, settings, 0)
+    learner = make_signal_learner(scenario, settings, 0)
+    person = NetworkPerson("treasure", dims, person_rng(0))
+    log = [record for record, _ in run_session(scenario, learner, person, 0, logged)]
+    records = itertools.islice(itertools.cycle(log), TIMED)
+    return start_up, [cpu_ms(learner.observe, record) for record in records]
+
+
+def speed():
+    print(f"CPU time on one core, over {TIMED} updates.\n")
+    print("| Update | Start-up, ms | Median, ms | Worst, ms | Target, ms |\n|---|---|---|---|---|")
+    for method, dims, logged, target in [
+        ("limit-c", 3, 30, "55"),
+        ("limit-c", 8, 30, ""),
+        ("bayes", 8, WINDOW, "2000"),
+    ]:
+        start_up, times = time_method(method, dims, logged)
+        figures = f"{start_up:.0f} | {statistics.median(times):.1f} | {max(times):.1f}"
+        print(f"| `{method}`, Treasure {dims}-D | {figures} | {target} |")
+    update = textbook_update(3, LearnerSettings().limit.width)
+    times = [cpu_ms(update) for _ in range(TIMED)]
+    figures = f"{statistics.median(times):.1f} | {max(times):.1f}"
+    print(f"| Baseline: the first row with `nn.Module` and `optim.Adam` | | {figures} | |")
+
+
+def quality(people, seed, methods, jobs):
+    print(f"\nMean of the last 50 interactions; {people} untrained network people, seed {seed}.\n")
+    print("| Scenario | Method | Mean | Worst person | Target |\n|---|---|---|---|---|")
+    conditions = {method: LearnerSettings(method=method) for method in methods}
+    for name, options, interactions, target in TASKS:
+        cohort = Cohort(name, options, "network", people, interactions, seed)
+        for method, results in simulate_paired(cohort, conditions, jobs).items():
+            scores = results.columns["loss"][:, -50:].mean(axis=1)
+            figures = f"{np.mean(scores):.3f} | {np.max(scores):.3f}"
+            goal = target if method == "limit-c" else ""
+            print(f"| {name}, {interactions} interactions | `{method}` | {figures} | {goal} |")
+
+
+@click.command(help=__doc__)
+@click.option("--people", default=4, show_default=True, help="0 measures speed alone.")
+@click.option("--seed", default=1, show_default=True)
+@click.option("--method", "methods", multiple=True, default=["limit-c", "fixed"], show_default=True)
+@click.option("--jobs", type=int, help="Processes.  [default: one for each core]")
+def main(people, seed, methods, jobs):
+    speed()
+    if people:
+        quality(people, seed, methods, jobs)
+
+
+if __name__ == "__main__":
+    main()
