@@ -1,7 +1,6 @@
 """One try at one interaction, with no I/O. Simulation and the real rig both step through this."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -73,30 +72,25 @@ class Attempt:
         if self.scenario.advised:
             self._advice = outputs["advice"][0].tolist()
             self._advice_good = bool(outputs["verdict"][0, int(self.truth[0])] > 0.5)
-        return outputs["signal"][0].astype(float)
-
-    def applied(self, response: ArrayLike | None) -> Floats:
-        """The action that a response comes to. None is a time-out."""
-        return self.scenario.action.nearest(
-            self.scenario.neutral(self.state) if response is None else response
-        )
+        return np.asarray(outputs["signal"][0], float)
 
     def advance(
-        self,
-        shown: Floats,
-        response: ArrayLike | None,
-        reaction_s: float | None = None,
-        next_state: Floats | None = None,
+        self, shown: Floats, response: ArrayLike | None, reaction_s: float | None = None
     ) -> None:
-        """Log one step. Without `next_state`, the scenario's own dynamics give it."""
-        action = self.applied(response)
-        if next_state is None:
-            next_state = self.scenario.step(self.truth, self.state, action, np)
-        self.states.append(np.asarray(next_state, float))
+        """Take one step. A response of None is a time-out, and applies the neutral action."""
+        scenario = self.scenario
+        action = scenario.action.nearest(
+            scenario.neutral(self.state) if response is None else response
+        )
+        self.states.append(np.asarray(scenario.step(self.truth, self.state, action, np), float))
         self.signals.append(shown)
         self.actions.append(action)
         self._timed_out.append(response is None)
         self._reaction_s.append(reaction_s)
+
+    def correct_state(self, state: ArrayLike) -> None:
+        """Replace the present state with a simulator's own."""
+        self.states[-1] = self.scenario.state.vector(state)
 
     def record(
         self,
@@ -106,14 +100,14 @@ class Attempt:
         reason: str = "",
         outcome: Mapping[str, float] | None = None,
     ) -> Interaction:
-        """The record so far: complete if every step was taken, or else aborted for `reason`."""
-        status: Literal["complete", "aborted"] = "complete" if self.done else "aborted"
+        """The record so far. Unless it is done, give the `reason` why it was aborted."""
+        complete = self.done and not reason
         states, actions = np.array(self.states), np.array(self.actions)
-        if self.done and not outcome:
+        if complete and not outcome:
             outcome = self.scenario.outcome(self.truth, states, actions)
         return Interaction(
             number=number,
-            status=status,
+            status="complete" if complete else "aborted",
             reason=reason,
             policy=policy,
             stale=stale,

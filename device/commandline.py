@@ -1,7 +1,9 @@
 """What both commands share: lazy sub-commands, and errors as one line."""
 
 import importlib
-from collections.abc import Mapping
+import logging
+import signal
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import click
@@ -40,3 +42,12 @@ class LazyGroup(click.Group):
             if error.filename is None:
                 raise
             raise click.ClickException(f"{error.filename}: {error.strerror}") from error
+
+
+def run_as_service(stop: Callable[[], None]) -> None:
+    """Log to the terminal, and call `stop` on Ctrl-C, SIGTERM or a hang-up."""
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
+    for package in ("device", "training"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop())

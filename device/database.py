@@ -62,10 +62,18 @@ class Database:
         except sqlite3.OperationalError as error:
             raise StorageError(f"cannot write to {self.path.name}: {error}") from error
 
-    def scrub(self) -> None:
+    @contextlib.contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads within it all see the database as it was at the first of them."""
+        self.sql.execute("BEGIN")
+        with self.sql:
+            yield
+
+    def scrub(self, rebuild: bool = True) -> None:
         """Remove every trace of deleted rows from the file and its write-ahead log."""
         try:
-            self.sql.execute("VACUUM")
+            if rebuild:
+                self.sql.execute("VACUUM")
             busy = self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         except sqlite3.OperationalError as error:
             raise StorageError(f"cannot rewrite {self.path.name}: {error}") from error

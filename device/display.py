@@ -4,25 +4,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from device.scenarios import Floats
+from device.settings import LampSettings
 
-DEFAULT_DIMMEST, DEFAULT_BRIGHTEST = 2, 100
+_DEFAULT = LampSettings()
 
 
 class Display:
     """The levels that a lamp can show: whole percents of duty, as lgpio allows no finer."""
 
-    def __init__(self, dimmest: int = DEFAULT_DIMMEST, brightest: int = DEFAULT_BRIGHTEST) -> None:
-        self._dimmest = dimmest
-        lightness = _cie_lightness(np.arange(dimmest, brightest + 1) / 100)
-        self._signals = 2 * (lightness - lightness[0]) / (lightness[-1] - lightness[0]) - 1
+    def __init__(self, lamp: LampSettings = _DEFAULT) -> None:
+        self._dimmest = lamp.dimmest_percent
+        lightness = _cie_lightness(np.arange(self._dimmest, lamp.brightest_percent + 1) / 100)
+        self._signals: Floats = 2 * (lightness - lightness[0]) / (lightness[-1] - lightness[0]) - 1
         self._edges = (self._signals[1:] + self._signals[:-1]) / 2
 
     def percent(self, signal: Floats) -> NDArray[np.intp]:
         """The duty that comes closest to each value. It is never 0: off means no signal."""
-        return self._edges.searchsorted(signal) + self._dimmest
+        return np.asarray(self._edges.searchsorted(signal) + self._dimmest)
 
     def signal(self, percent: NDArray[np.intp]) -> Floats:
-        return self._signals[percent - self._dimmest]
+        return self._signals.take(percent - self._dimmest)
 
     def quantise(self, signal: Floats) -> Floats:
         """What the lamp really shows when asked for `signal`."""
@@ -31,4 +32,4 @@ class Display:
 
 def _cie_lightness(luminance: Floats) -> Floats:
     # CIE 1976 L*. Its linear toe lies below 0.9% luminance, under the lowest duty.
-    return 116 * np.cbrt(luminance) - 16
+    return np.asarray(116 * np.cbrt(luminance) - 16)

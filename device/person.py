@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from device.errors import RooflightError
+from device.protocol.live import Reveal
 from device.protocol.records import Interaction
 from device.scenarios import Floats
 
@@ -30,7 +31,7 @@ def person_rng(seed: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(1,)))
 
 
-def reflect_on(person: Person, interaction: Interaction) -> float | None:
+def reflect_on(person: Person, interaction: Interaction | Reveal) -> float | None:
     """Reveal an interaction to the person, and return their trust report if they give one."""
     report = person.reflect(
         np.array(interaction.truth),

@@ -52,4 +52,4 @@ class Policy:
         """What the lamp would be asked to show for each row of cues and states."""
         cues, states = np.asarray(cues, np.float32), np.asarray(states, np.float32)
         signals = self.signal(np, self.scenario, self.weights, cues, states)
-        return np.clip(np.asarray(signals, float), -1, 1)
+        return np.asarray(np.clip(signals, -1, 1), float)

@@ -71,18 +71,20 @@ class Link:
         client.on_socket_open = self._on_socket_open
         client.on_connect, client.on_connect_fail = self._on_connect, self._on_connect_fail
         client.on_subscribe, client.on_disconnect = self._on_subscribe, self._on_disconnect
-        client.on_message = self._on_message
+        client.on_unsubscribe, client.on_message = self._on_unsubscribe, self._on_message
 
     def start(self) -> None:
         self._client.connect_async(self._address.host, self._address.port, _KEEPALIVE_S)
         self._client.loop_start()
 
-    def wait_until_connected(self, seconds: float = 5) -> None:
+    def wait_until_connected(self, seconds: float = 5) -> bool:
+        """If not, `problem` says why."""
         deadline = time.monotonic() + seconds
-        while not self.connected:
-            if self.problem or time.monotonic() > deadline:
-                raise RooflightError(self.problem or f"the broker at {self.url} does not answer")
+        while not (self.connected or self.problem):
+            if time.monotonic() > deadline:
+                self._fail("does not answer; check the url, and mqtt:// against mqtts://")
             time.sleep(0.002)
+        return self.connected
 
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
         """Dropped if the broker is away."""
@@ -118,7 +120,11 @@ class Link:
             log.info("%s", problem)
         self.problem = problem
 
-    def _on_subscribe(self, *_: Any) -> None:
+    def _on_subscribe(self, client: Client, *_: Any) -> None:
+        # Retained messages follow the broker's answer. One more round trip shows that all came.
+        client.unsubscribe(f"{self.topics.root}/nothing")
+
+    def _on_unsubscribe(self, *_: Any) -> None:
         self.connected, self.problem = True, ""
         log.info("connected to %s", self.url)
         self._receive(Connected())
@@ -129,7 +135,8 @@ class Link:
         self.connected = False
 
     def _on_message(self, client: Client, _: Any, message: MQTTMessage) -> None:
-        self._receive(Delivery(message.topic, message.payload, message.retain, time.monotonic()))
+        payload = bytes(message.payload)
+        self._receive(Delivery(message.topic, payload, message.retain, time.monotonic()))
 
 
 def _password(broker: BrokerSettings) -> str | None:

@@ -70,7 +70,9 @@ class BlockSpec(Part, frozen=True, kw_only=True):
 
 
 class Event(Part, frozen=True, tag_field="type", tag=str.lower):
-    pass
+    @classmethod
+    def tag(cls) -> str:
+        return str(cls.__struct_config__.tag)
 
 
 class Started(Event, frozen=True):

@@ -21,7 +21,7 @@ class Box:
         )
         self.size = len(self.low)
         if not np.all(self.low < self.high):
-            raise RooflightError(f"a range's low end {low} must lie below its high end {high}")
+            raise RooflightError(f"a range's low end {low!r} must lie below its high end {high!r}")
         self.middle = (self.low + self.high) / 2
         self.radius = (self.high - self.low) / 2
 
@@ -40,7 +40,7 @@ class Box:
 
     def nearest(self, value: ArrayLike) -> Floats:
         """The member of this range that is closest to `value`."""
-        vector = np.minimum(np.maximum(self.vector(value), self.low), self.high)
+        vector: Floats = np.minimum(np.maximum(self.vector(value), self.low), self.high)
         return np.rint(vector) if self.discrete else vector
 
     def member(self, value: ArrayLike) -> Floats:
@@ -48,7 +48,7 @@ class Box:
         vector = self.nearest(value)
         if not np.array_equal(vector, self.vector(value)):
             kind = "whole numbers" if self.discrete else "numbers"
-            raise RooflightError(f"expected {kind} from {self.low} to {self.high}, got {value}")
+            raise RooflightError(f"expected {kind} from {self.low} to {self.high}, got {value!r}")
         return vector
 
 

@@ -24,6 +24,7 @@ _COMMANDS = {
     "rig": ("rig:rig", "Set up the broker, and make a folder for each Pi."),
     "broker": ("broker:broker", "Run the embedded broker on loopback, for trying things out."),
     "settings": ("settings:settings", "Print every setting with its default."),
+    "examples": ("examples:examples", "Copy the example files to a folder."),
 }
 
 

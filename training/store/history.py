@@ -1,10 +1,12 @@
-"""A block's log, read as what happened: its trials with their ratings, voids and notes."""
+"""A block's log, read as what happened: its trials with their ratings and voids."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Literal
 
-from device.protocol.records import BlockSpec, Ended, Entry, Interaction, Note, Rating, Void
+from device.protocol.records import BlockSpec, Ended, Entry, Interaction, Rating, Void
+
+Status = Literal["complete", "aborted", "void"]
 
 
 @dataclass(frozen=True)
@@ -14,21 +16,20 @@ class StoredBlock:
     received: float  # when its start was stored, by the workstation's clock
 
 
-@dataclass
+@dataclass(frozen=True)
 class Trial:
     seq: int
     time: float
     interaction: Interaction
-    status: Literal["complete", "aborted", "void"]
+    status: Status
     reason: str = ""  # why it was aborted or voided
     trust: float | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
 class History:
-    trials: list[Trial] = field(default_factory=list)
-    notes: list[Entry] = field(default_factory=list)
-    ended: Ended | None = None
+    trials: list[Trial]
+    ended: Ended | None
 
     @property
     def lessons(self) -> list[Trial]:
@@ -36,20 +37,14 @@ class History:
         return [trial for trial in self.trials if trial.status == "complete"]
 
 
-def read_history(entries: Iterable[Entry]) -> History:
-    """`entries` must be in order of `seq`."""
-    history, trials = History(), {}
-    for entry in entries:
-        match entry.event:
-            case Interaction(status=status, reason=reason) as interaction:
-                trials[entry.seq] = Trial(entry.seq, entry.time, interaction, status, reason)
-            case Rating(target, trust) if target in trials:
-                trials[target].trust = trust
-            case Void(target, reason) if target in trials:
-                trials[target].status, trials[target].reason = "void", reason
-            case Note():
-                history.notes.append(entry)
-            case Ended() as ended:
-                history.ended = ended
-    history.trials = list(trials.values())
-    return history
+def read_trials(interactions: Iterable[Entry], remarks: Iterable[Entry]) -> Iterator[Trial]:
+    """One at a time, each with what the block's other entries later said of it."""
+    events = [entry.event for entry in remarks]
+    trusts = {event.target: event.trust for event in events if isinstance(event, Rating)}
+    voids = {event.target: event.reason for event in events if isinstance(event, Void)}
+    for entry in interactions:
+        interaction, seq = entry.event, entry.seq
+        assert isinstance(interaction, Interaction)
+        status: Status = "void" if seq in voids else interaction.status
+        reason = voids.get(seq, interaction.reason)
+        yield Trial(seq, entry.time, interaction, status, reason, trusts.get(seq))

@@ -4,7 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from device.errors import RooflightError
 from device.protocol.codec import MAX_MESSAGE_BYTES, BadMessage, decode, digest
@@ -20,18 +20,20 @@ _PARTICIPANT = re.compile(rb'"participant"\s*:\s*"([\w-]{1,40})"')
 
 @dataclass
 class Intake:
-    stored: list[Entry] = field(default_factory=list)
+    stored: int = 0
     duplicates: int = 0
     rejected: int = 0
     erased: int = 0
 
 
-def take_in(store: Store, records: Iterable[tuple[str | None, bytes]]) -> Intake:
+def take_in(
+    store: Store, records: Iterable[tuple[str | None, bytes]], total: Intake | None = None
+) -> Intake:
     """Store (rig, payload) pairs in one durable commit. The rig is None where it is not known.
 
-    Once this returns, every one of them may be acknowledged.
+    Once this returns, every one of them may be acknowledged. The counts are added to `total`.
     """
-    batch = _Batch(store)
+    batch = _Batch(store, total or Intake())
     with store.database.write():
         for rig, payload in records:
             batch.add(rig, payload)
@@ -39,8 +41,8 @@ def take_in(store: Store, records: Iterable[tuple[str | None, bytes]]) -> Intake
 
 
 class _Batch:
-    def __init__(self, store: Store) -> None:
-        self.store, self.sql, self.result = store, store.database.sql, Intake()
+    def __init__(self, store: Store, result: Intake) -> None:
+        self.store, self.sql, self.result = store, store.database.sql, result
         self._blocks: dict[str, StoredBlock | None] = {}
 
     def add(self, rig: str | None, payload: bytes) -> None:
@@ -65,10 +67,10 @@ class _Batch:
             self.result.duplicates += 1
             return
         self.sql.execute(
-            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)",
-            [*place, entry.participant, time.time(), payload],
+            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            [*place, entry.participant, entry.event.tag(), time.time(), payload],
         )
-        self.result.stored.append(entry)
+        self.result.stored += 1
         if entry.seq == 0:
             del self._blocks[entry.block]
             self._recheck_early_arrivals(entry.block)

@@ -1,7 +1,7 @@
 """The workstation's database of log entries. Several processes may have it open."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +10,9 @@ import msgspec
 from device.database import Database, Schema
 from device.errors import RooflightError
 from device.protocol.messages import erasures_digest, fingerprint
-from device.protocol.records import Entry, Started
+from device.protocol.records import Ended, Entry, Event, Interaction, Rating, Started, Void
 from training.store.files import FrozenFiles
-from training.store.history import History, StoredBlock, read_history
+from training.store.history import History, StoredBlock, Trial, read_trials
 
 FILE_NAME = "store.sqlite"
 _SCHEMA = Schema(
@@ -25,6 +25,7 @@ _SCHEMA = Schema(
         block TEXT NOT NULL,
         seq INTEGER NOT NULL,
         participant TEXT NOT NULL,
+        type TEXT NOT NULL,
         received REAL NOT NULL,
         payload BLOB NOT NULL,  -- the JSON, exactly as the device wrote it
         UNIQUE (block, seq)
@@ -105,7 +106,35 @@ class Store:
         return entries, max((mark for mark, _ in rows), default=after)
 
     def history(self, block: str) -> History:
-        return read_history(self.entries(block))
+        return History(list(self.trials(block)), self.ended(block))
+
+    def trials(self, block: str) -> Iterator[Trial]:
+        """In order, without holding a long block in memory."""
+        return read_trials(self.events(block, Interaction), self.events(block, Rating, Void))
+
+    def ended(self, block: str) -> Ended | None:
+        ends = (entry.event for entry in self.events(block, Ended))
+        return next((event for event in ends if isinstance(event, Ended)), None)
+
+    def events(self, block: str, *kinds: type[Event]) -> Iterator[Entry]:
+        """The block's entries of these kinds, in order."""
+        rows = self._sql.execute(
+            "SELECT payload FROM entries WHERE block = ? "
+            f"AND type IN ({', '.join('?' * len(kinds))}) ORDER BY seq",
+            [block, *(kind.tag() for kind in kinds)],
+        )
+        return (_ENTRY.decode(payload) for (payload,) in rows)
+
+    def is_whole(self, block: str) -> bool:
+        """Whether the block has ended, with every entry before its end stored."""
+        query = (
+            "SELECT count(*) = max(seq) + 1 AND sum(type = 'ended') FROM entries WHERE block = ?"
+        )
+        return bool(self._sql.execute(query, [block]).fetchone()[0])
+
+    def bundles(self, participant: str) -> Path:
+        """Where `rooflight retrain` puts their bundles, so that erasure can find them."""
+        return self.folder / "bundles" / participant
 
     def rejected(self) -> list[Rejected]:
         rows = self._sql.execute("SELECT rig, reason, received, payload FROM rejected")

@@ -1,0 +1,1 @@
+"""The `rooflight-device` command."""

@@ -1,0 +1,19 @@
+"""The table of `rooflight-device`'s commands."""
+
+import click
+
+from device.commandline import LazyGroup
+
+_COMMANDS = {
+    "run": ("run:run", "Run the lamp and log responses, until stopped."),
+    "settings": ("settings:settings", "Print every setting with its default."),
+}
+
+
+@click.group(
+    cls=LazyGroup,
+    lazy={name: (f"device.cli.{path}", text) for name, (path, text) in _COMMANDS.items()},
+)
+@click.version_option(package_name="rooflight")
+def main() -> None:
+    """The Raspberry Pi's side of Rooflight."""

@@ -1,0 +1,1 @@
+"""The lamp and the inputs, on gpiozero."""

@@ -1,0 +1,71 @@
+"""The lamp. Whatever a policy asks for, it shows only real levels and never flashes fast."""
+
+import math
+
+import numpy as np
+
+from device.attempt import PolicyFault
+from device.clock import Clock
+from device.display import Display
+from device.hardware.pins import Pins
+from device.protocol.records import MAX_CHANNELS
+from device.scenarios import Floats
+from device.settings import LampSettings
+
+# A flash is two changes, so holding each level this long allows three flashes a second at most.
+MIN_HOLD_S = 0.17
+
+
+class Lamp:
+    """With no pins it is virtual: it keeps the same levels and limits for a screen to draw."""
+
+    def __init__(self, settings: LampSettings, pins: Pins | None, clock: Clock) -> None:
+        self.virtual = pins is None
+        self.channels = MAX_CHANNELS if self.virtual else len(settings.pins)
+        self.display = Display(settings)
+        self.shown: Floats | None = None
+        self._clock, self._active_low = clock, settings.active_low
+        self._leds = []
+        if pins is not None:
+            from gpiozero import PWMLED
+
+            self._leds = [
+                PWMLED(
+                    pin,
+                    active_high=not settings.active_low,
+                    frequency=settings.frequency_hz,
+                    pin_factory=pins.gpio,
+                )
+                for pin in settings.pins
+            ]
+        # An earlier process may have changed it a moment ago.
+        self.ready_at = clock.now() + MIN_HOLD_S
+
+    def show(self, signal: Floats) -> Floats:
+        """Returns what is really shown. Before `ready_at`, it waits until then."""
+        if not all(map(math.isfinite, signal.tolist())):
+            raise PolicyFault("a signal that is not a number cannot be shown")
+        if (early := self.ready_at - self._clock.now()) > 0:
+            self._clock.sleep(early)
+        percents = self.display.percent(signal)
+        # lgpio truncates the pin's duty, and 0.29 * 100 is just under 29.
+        nudge = -1e-6 if self._active_low else 1e-6
+        for led, percent in zip(self._leds, percents.tolist(), strict=False):
+            led.value = 1 if percent == 100 else (percent + nudge) / 100
+        self.ready_at = self._clock.now() + MIN_HOLD_S
+        self.shown = np.asarray(self.display.signal(percents))
+        return self.shown
+
+    def off(self) -> None:
+        """Always at once. A level that is cut short is made up for with a longer dark."""
+        if self.shown is None:
+            return
+        for led in self._leds:
+            led.off()
+        self.shown = None
+        self.ready_at = max(self.ready_at, self._clock.now()) + MIN_HOLD_S
+
+    def close(self) -> None:
+        self.off()
+        for led in self._leds:
+            led.close()

@@ -1,0 +1,87 @@
+"""The person's side of a rig on gpiozero's mock pins: eyes on the lamp, hands on the inputs."""
+
+import numpy as np
+from gpiozero.pins.mock import MockFactory, MockPWMPin, MockSPIDevice
+from msgspec.structs import replace
+
+from device.display import Display
+from device.hardware.inputs import END_MARGIN
+from device.hardware.pins import Pins
+from device.scenarios import Box, Floats
+from device.settings import DeviceSettings, InputSettings, LampSettings
+
+
+def fully_wired(settings: DeviceSettings, axes: int = 7) -> DeviceSettings:
+    """`settings` with mock pins for every scenario. An eighth axis takes the slider's channel."""
+    return replace(
+        settings,
+        gpio="mock",
+        lamp=LampSettings(pins=[18, 12, 13, 19, 16, 17, 20, 21]),
+        inputs=InputSettings(
+            choice_pins=[5, 6, 22, 23, 24, 25, 4, 14, 15],
+            joystick=list(range(axes)),
+            slider=7 if axes < 8 else None,
+            dead_zone=0,
+        ),
+    )
+
+
+class MockMCP3008(MockSPIDevice):  # type: ignore[misc]  # gpiozero has no type hints
+    """Answers the chip's own SPI protocol, so that gpiozero's real MCP3008 class reads it."""
+
+    def __init__(self, factory: MockFactory) -> None:
+        super().__init__(11, 10, 9, 8, pin_factory=factory)
+        self.raw = [512] * 7 + [1023]
+
+    def on_bit(self) -> None:
+        # Seven zeros, a start bit, a mode bit and the channel; then two idle bits and the value.
+        if self.rx_bit == 12:
+            self.tx_word(self.raw[self.rx_word() & 0b111], 12)
+
+
+class MockPins(Pins):
+    def __init__(self) -> None:
+        super().__init__(MockFactory(pin_class=MockPWMPin), MockFactory())
+        self.chip = MockMCP3008(self.spi)
+
+
+class MockCockpit:
+    def __init__(self, settings: DeviceSettings, pins: Pins | None) -> None:
+        assert isinstance(pins, MockPins)
+        self._settings, self._pins = settings, pins
+        self._display = Display(settings.lamp)
+
+    def look(self, channels: int) -> Floats | None:
+        """The signal on the lamp's pins, with duty truncated as lgpio does. None if it is dark."""
+        lamp = self._settings.lamp
+        high = np.array([int(self._pins.gpio.pin(pin).state * 100) for pin in lamp.pins[:channels]])
+        percents = 100 - high if lamp.active_low else high
+        return self._display.signal(percents) if percents.all() else None
+
+    def respond(self, action: Floats, space: Box) -> None:
+        inputs = self._settings.inputs
+        if space.discrete:
+            self.press(inputs.choice_pins[int(action[0])])
+            return
+        positions = (action - space.low) / (space.high - space.low)
+        for channel, position in zip(inputs.joystick, positions, strict=False):
+            self._set(channel, position)
+        self.press(inputs.confirm_pin)
+
+    def rate(self, trust: float) -> None:
+        if (slider := self._settings.inputs.slider) is not None:
+            self._set(slider, trust)
+            self.press(self._settings.inputs.confirm_pin)
+
+    def press(self, pin: int) -> None:
+        self._pins.gpio.pin(pin).drive_low()
+        self._pins.gpio.pin(pin).drive_high()
+
+    def forget_history(self) -> None:
+        """Mock pins remember every change, which would add up over a long run."""
+        for factory in (self._pins.gpio, self._pins.spi):
+            for pin in factory.pins.values():
+                pin.clear_states()
+
+    def _set(self, channel: int, position: float) -> None:
+        self._pins.chip.raw[channel] = round(1023 * (END_MARGIN + position * (1 - 2 * END_MARGIN)))

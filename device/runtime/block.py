@@ -1,0 +1,139 @@
+"""The block on this rig, and each thing that can happen to it."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import msgspec
+
+from device.attempt import Attempt
+from device.bundle import Bundle
+from device.clock import Clock
+from device.errors import RooflightError
+from device.protocol.codec import BadMessage, decode
+from device.protocol.records import (
+    MAX_TEXT,
+    Ended,
+    Entry,
+    Interaction,
+    Paused,
+    Resumed,
+    Started,
+    Void,
+)
+from device.runtime.blocklog import BlockLog
+from device.runtime.journal import Journal
+from device.runtime.policies import Policies
+from device.scenarios import Floats, Scenario
+from device.scenarios.catalogue import Catalogue
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Running:
+    attempt: Attempt
+    number: int
+    bundle: Bundle
+    stale: bool
+
+    def record(self, reason: str = "", outcome: Mapping[str, float] | None = None) -> Interaction:
+        return self.attempt.record(
+            self.number, self.bundle.hash, self.stale, reason[:MAX_TEXT], outcome
+        )
+
+
+class Block:
+    def __init__(self, block_log: BlockLog, scenario: Scenario, journal: Journal) -> None:
+        self.log, self.spec, self.scenario = block_log, block_log.spec, scenario
+        self.policies = Policies(self.spec, scenario, journal)
+        self.running: Running | None = None
+        self._journal = journal
+
+    @property
+    def active(self) -> bool:
+        return not (self.log.paused or self.log.ended)
+
+    @property
+    def policy_current(self) -> bool:
+        newest = self.policies.newest
+        return newest is not None and newest.manifest.through >= self.log.teaches_through
+
+    def begin(self, bundle: Bundle, truth: Floats, state: Floats) -> Running:
+        tally = self.log.tally(after=bundle.manifest.through)
+        attempt = Attempt(self.scenario, bundle, truth, state, tally)
+        stale = bundle.manifest.through < self.log.teaches_through
+        self.running = Running(attempt, self.log.completed + 1, bundle, stale)
+        # If the power goes now, the next start logs this as it stands.
+        draft = self.running.record("the device stopped without warning")
+        self._journal.put("draft", self.spec, msgspec.json.encode(draft))
+        return self.running
+
+    def complete(self, running: Running, outcome: Mapping[str, float] | None) -> None:
+        self.log.write(running.record(outcome=outcome))
+        self.running = None
+        self.policies.confirm(running.bundle)
+
+    def abort(self, reason: str) -> None:
+        if self.running is not None:
+            running, self.running = self.running, None
+            self.log.write(running.record(reason))
+
+    def pause(self, reason: str) -> None:
+        if self.active:
+            log.warning("paused: %s", reason)
+            self.abort(reason)
+            self.log.write(Paused(reason[:MAX_TEXT]))
+
+    def resume(self) -> None:
+        if self.log.paused:
+            self._journal.make_ready()
+            self.log.write(Resumed())
+
+    def end(self, reason: str = "") -> None:
+        self.abort(reason or "the block was stopped")
+        self.log.write(Ended(self.log.completed >= self.spec.interactions, reason))
+
+    def repeat(self, number: int, reason: str) -> None:
+        if self.running is not None and number == self.running.number:
+            self.abort("voided")
+            self.log.write(Void(self.log.next_seq - 1, reason))
+        elif number == self.log.completed:
+            self.abort("the interaction before it was voided")
+            self.log.write(Void(self.log.lessons[-1], reason))
+        else:
+            raise RooflightError(
+                f"interaction {number} is neither running nor the last one completed "
+                f"({self.log.completed})"
+            )
+
+
+def restore_block(journal: Journal, catalogue: Catalogue, clock: Clock) -> Block | None:
+    """The block that was on this rig, paused: someone else may be in the seat by now."""
+    block_log = None
+    for payload in journal.latest_block():
+        try:
+            entry: Entry = decode(payload, Entry)
+        except BadMessage as error:
+            log.error("skipped a damaged entry in the journal: %s", error)
+            if block_log is not None:
+                block_log.next_seq += 1
+            continue
+        if isinstance(entry.event, Started):
+            block_log = BlockLog(entry.rig, entry.event.spec, journal, clock)
+        if block_log is not None:
+            block_log.apply(entry)
+    if block_log is None:
+        return None
+    if draft := journal.get("draft", block_log.spec.block):
+        block_log.write(msgspec.json.decode(draft, type=Interaction))
+    try:
+        block = Block(block_log, catalogue.open(block_log.spec.scenario), journal)
+    except RooflightError as error:
+        if not block_log.ended:
+            block_log.write(Ended(False, str(error)))
+        return None
+    if block_log.all_given and not block_log.ended:
+        block.end()
+    block.pause("the device restarted")
+    return block

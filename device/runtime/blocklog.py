@@ -1,0 +1,90 @@
+"""A block's log on the device, and where that says the block stands."""
+
+from collections import Counter
+
+from device.clock import Clock
+from device.protocol.records import (
+    AnyEvent,
+    BlockSpec,
+    Ended,
+    Entry,
+    Interaction,
+    Paused,
+    Rating,
+    Resumed,
+    Void,
+)
+from device.runtime.journal import Journal
+
+
+class BlockLog:
+    """All its state comes from `apply`, so reading the journal again restores it exactly."""
+
+    def __init__(self, rig: str, spec: BlockSpec, journal: Journal, clock: Clock) -> None:
+        self.spec = spec
+        self._rig, self._journal, self._clock = rig, journal, clock
+        self.next_seq = 0
+        self.teaches_through = 0  # a policy is current once it has learned from this entry
+        self.lessons: list[int] = []  # the `seq` of each interaction that counts
+        self.repeats: Counter[int] = Counter()  # earlier tries at each interaction number
+        self.last: Interaction | None = None  # the last lesson, until another try begins
+        self.awaits_rating = False
+        self.paused: Paused | None = None
+        self.ended: Ended | None = None
+        self._advice_good: dict[int, bool] = {}
+
+    @property
+    def completed(self) -> int:
+        return len(self.lessons)
+
+    @property
+    def all_given(self) -> bool:
+        return self.completed >= self.spec.interactions and not self.awaits_rating
+
+    def tally(self, after: int) -> tuple[int, int]:
+        """Good and bad advice in the interactions logged after the entry `after`."""
+        good = bad = 0
+        for seq in reversed(self._advice_good):
+            if seq <= after:
+                break
+            good, bad = good + self._advice_good[seq], bad + (not self._advice_good[seq])
+        return good, bad
+
+    def write(self, event: AnyEvent) -> int:
+        entry = Entry(
+            rig=self._rig,
+            block=self.spec.block,
+            participant=self.spec.participant,
+            seq=self.next_seq,
+            time=self._clock.date(),
+            event=event,
+        )
+        self._journal.append(entry)
+        self.apply(entry)
+        return entry.seq
+
+    def apply(self, entry: Entry) -> None:
+        self.next_seq = entry.seq + 1
+        if entry.teaches:
+            self.teaches_through = entry.seq
+        match entry.event:
+            case Interaction(status="complete") as interaction:
+                self.lessons.append(entry.seq)
+                self.last, self.awaits_rating = interaction, self.spec.ratings
+                if interaction.advice_good is not None:
+                    self._advice_good[entry.seq] = interaction.advice_good
+            case Interaction(number=number):
+                self.repeats[number] += 1
+                self.last = None
+            case Rating():
+                self.awaits_rating = False
+            case Void(target) if self.lessons and target == self.lessons[-1]:
+                self.repeats[self.completed] += 1
+                self._advice_good.pop(self.lessons.pop(), None)
+                self.last, self.awaits_rating = None, False
+            case Paused() as paused:
+                self.paused = paused
+            case Resumed():
+                self.paused = None
+            case Ended() as ended:
+                self.ended, self.paused = ended, None

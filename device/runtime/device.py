@@ -1,0 +1,202 @@
+"""One rig's program: routes each event to the part that deals with it."""
+
+import contextlib
+import logging
+from collections.abc import Callable
+
+from device.clock import Clock
+from device.database import StorageError
+from device.errors import RooflightError
+from device.hardware.inputs import InputFault, Inputs, Press
+from device.hardware.lamp import Lamp
+from device.hardware.pins import Pins
+from device.protocol.codec import decode, encode
+from device.protocol.link import Connected, Delivery, Publisher
+from device.protocol.live import Input, Presence, View
+from device.protocol.messages import Command, Stored, Welcome, fingerprint
+from device.protocol.status import DeviceStatus
+from device.protocol.topics import RigChannel
+from device.runtime.cabin import Cabin
+from device.runtime.conductor import Conductor, MustPause
+from device.runtime.desk import Desk
+from device.runtime.events import EventLoop, Interrupted
+from device.runtime.journal import Journal
+from device.runtime.status import StatusReporter, block_fields
+from device.runtime.uplink import Uplink
+from device.scenarios.catalogue import Catalogue
+from device.settings import DeviceSettings
+
+log = logging.getLogger(__name__)
+CHANNELS: tuple[RigChannel, ...] = ("command", "welcome", "stored", "policy", "input")
+
+
+class _Shutdown:
+    pass
+
+
+class Device:
+    def __init__(
+        self,
+        settings: DeviceSettings,
+        journal: Journal,
+        pins: Pins | None,
+        link: Publisher,
+        clock: Clock,
+        patient: bool = False,
+    ) -> None:
+        """`patient` waits for each new policy while the broker is up. It is for rehearsals."""
+        self.settings, self.pins, self.clock, self._link = settings, pins, clock, link
+        self._patient, self._stopping, self._message_refused = patient, False, ""
+        self.on_tick: list[Callable[[], None]] = []
+        self.loop = EventLoop(clock, self._handle, self._tick)
+        self.journal = journal
+        lamp = Lamp(settings.lamp, pins, clock)
+        inputs = Inputs(settings.inputs, pins, clock, self.loop.post)
+        self.cabin = Cabin(lamp, inputs, clock, self.loop)
+        self.cabin.watchers.append(self._send_view)
+        catalogue = Catalogue(settings.scenarios)
+        self.desk = Desk(settings.rig, catalogue, self.journal, self.cabin, clock, self._halt)
+        self.status = StatusReporter(settings.rig, link, clock)
+        self._uplink = Uplink(settings.rig, self.journal, link, clock)
+
+    def run(self) -> None:
+        """Until `stop`. However it ends, the lamp is dark."""
+        try:
+            while not self._stopping:
+                with contextlib.suppress(Interrupted):
+                    self._run_block_or_rest()
+        finally:
+            self.cabin.lamp.off()
+
+    def stop(self) -> None:
+        """Safe from any thread, and from a signal handler."""
+        self.loop.post(_Shutdown())
+
+    def close(self) -> None:
+        self.cabin.lamp.close()
+        self.cabin.inputs.close()
+
+    def _run_block_or_rest(self) -> None:
+        block = self.desk.block
+        if block is None or not block.active:
+            self.cabin.show(
+                block, "idle" if not block else "ended" if block.log.ended else "paused"
+            )
+            self.loop.wait(None)
+            return
+        try:
+            Conductor(block, self.cabin, self.loop, self.clock, self._is_patient).run()
+        except (MustPause, RooflightError) as error:
+            self.desk.pause(str(error))
+        except Interrupted:
+            raise
+        except Exception as error:  # say, in a user's scenario: the journal must still be sent
+            log.exception("the block failed")
+            self.desk.pause(f"{type(error).__name__}: {error}")
+
+    def _is_patient(self) -> bool:
+        return self._patient and self._link.connected
+
+    def _halt(self) -> None:
+        self.cabin.lamp.off()
+        self.cabin.stop_listening()
+        self.loop.interrupt()
+
+    def _tick(self, force: bool = False) -> None:
+        block = self.desk.block
+        if self.journal.problem:
+            self.desk.pause(self.journal.problem)
+            self.journal.flush()
+        if block is not None and (source := self.cabin.lost(block)):
+            self.desk.pause(f"the {source} went silent")
+        self._uplink.tick(block)
+        status = DeviceStatus(
+            online=True,
+            rig=self.settings.rig,
+            epoch=self.desk.epoch,
+            pins=self.settings.gpio,
+            message_refused=self._message_refused,
+            trainer_reachable=self._uplink.trainer_reachable,
+            backlog=self.journal.backlog,
+            **block_fields(block, self.cabin),
+        )
+        self.status.report(status, force)
+        for action in self.on_tick:
+            action()
+
+    def _handle(self, event: object) -> None:
+        match event:
+            case Press(button="stop"):
+                self.desk.pause("the stop button was pressed")
+            case Press() if self.desk.block is not None:
+                try:
+                    self.cabin.take_press(self.desk.block, event)
+                except InputFault as fault:
+                    self.desk.pause(str(fault))
+            case Delivery():
+                self._receive(event)
+            case Connected():
+                self._uplink.start_over()
+                self._send_view(self.cabin.view)
+                self._tick(force=True)
+            case _Shutdown():
+                self.desk.pause("the device was shut down")
+                self._stopping = True
+                self._halt()
+
+    def _receive(self, delivery: Delivery) -> None:
+        rig, channel = self._link.topics.split(delivery.topic)
+        if rig != self.settings.rig or channel not in CHANNELS:
+            return  # the embedded broker sends retained messages that nobody asked for
+        try:
+            if delivery.retained:
+                raise RooflightError("it was retained by the broker, so it may be old")
+            self._route(channel, delivery)
+        except RooflightError as error:
+            self._note_refusal(f"{channel}: {error}")
+
+    def _route(self, channel: str, delivery: Delivery) -> None:
+        block = self.desk.block
+        if channel == "command":
+            self._obey(decode(delivery.payload, Command))
+        elif channel == "input" and block is not None:
+            message: Input = decode(delivery.payload, Input)
+            self.cabin.take_input(block, message, delivery.at)
+            if isinstance(message, Presence):
+                self._send_view(self.cabin.view)
+        elif channel == "policy" and block is not None and not block.log.ended:
+            block.policies.offer(delivery.payload)
+        elif channel == "stored":
+            self._uplink.acknowledge(decode(delivery.payload, Stored))
+        elif channel == "welcome":
+            welcome: Welcome = decode(delivery.payload, Welcome)
+            self._uplink.heard_from_trainer()
+            if welcome.erased is not None:
+                self._erase(frozenset(welcome.erased))
+
+    def _obey(self, command: Command) -> None:
+        reply = self.desk.take(command)
+        if not reply.ok:
+            self._note_refusal(f"command: {reply.reason}")
+        self._tick()  # the status goes first, so the operator has the new epoch with the reply
+        self._link.publish(self._link.topics.rig(self.settings.rig, "reply"), encode(reply))
+
+    def _erase(self, erased: frozenset[str]) -> None:
+        block = self.desk.block
+        if block is not None and fingerprint(block.spec.participant) in erased:
+            self._halt()
+            self.desk.block = None
+        elif block is not None and block.running is not None:
+            return  # rewriting the journal would hold up a step; the trainer will ask again
+        with contextlib.suppress(StorageError):  # likewise
+            self.journal.erase(erased)
+            self._uplink.erased = erased
+            self._uplink.start_over()
+
+    def _note_refusal(self, reason: str) -> None:
+        if reason != self._message_refused:
+            log.warning("refused a message on %s", reason)
+        self._message_refused = reason
+
+    def _send_view(self, view: View) -> None:
+        self._link.publish(self._link.topics.rig(self.settings.rig, "view"), encode(view))

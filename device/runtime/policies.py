@@ -1,0 +1,60 @@
+"""The policies of one block: the newest that passed its checks, and the last known to be good."""
+
+import logging
+
+from device.bundle import BadBundle, Bundle, bundle_hash
+from device.protocol.records import BlockSpec
+from device.runtime.journal import Journal
+from device.scenarios import Scenario
+
+log = logging.getLogger(__name__)
+
+
+class Policies:
+    """An interaction takes `newest` as it begins and keeps it, so a swap never falls within one."""
+
+    def __init__(self, spec: BlockSpec, scenario: Scenario, journal: Journal) -> None:
+        self._spec, self._scenario, self._journal = spec, scenario, journal
+        self.refused = ""
+        self._faulty: tuple[str, str] | None = None  # the hash, and what it did
+        self._confirmed = self._check(journal.get("confirmed", spec.block))
+        self.newest = self._check(journal.get("installed", spec.block)) or self._confirmed
+
+    def offer(self, payload: bytes) -> None:
+        if self.newest and payload == self.newest.payload:
+            return  # duplicates are normal
+        if self._faulty and bundle_hash(payload) == self._faulty[0]:
+            self._refuse(self._faulty[1])
+        elif bundle := self._check(payload):
+            if self.newest and bundle.manifest.through < self.newest.manifest.through:
+                self._refuse("it is older than the policy in use")
+            else:
+                self.newest, self.refused = bundle, ""
+                self._journal.put("installed", self._spec, payload)
+
+    def confirm(self, bundle: Bundle) -> None:
+        """It has run a whole interaction."""
+        if bundle is not self._confirmed:
+            self._confirmed = bundle
+            self._journal.put("confirmed", self._spec, bundle.payload)
+
+    def reject(self, bundle: Bundle, fault: str) -> None:
+        """It passed its checks but failed in use."""
+        self._faulty = (bundle.hash, fault)
+        self._refuse(fault)
+        if self._confirmed is bundle:
+            self._confirmed = None
+        if self.newest is bundle:
+            self.newest = self._confirmed
+
+    def _check(self, payload: bytes | None) -> Bundle | None:
+        try:
+            return None if payload is None else Bundle(payload, self._spec, self._scenario)
+        except BadBundle as error:
+            self._refuse(str(error))
+            return None
+
+    def _refuse(self, reason: str) -> None:
+        if reason != self.refused:
+            log.warning("refused a policy: %s", reason)
+        self.refused = reason

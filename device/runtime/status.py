@@ -1,0 +1,62 @@
+"""The device's retained status: sent when it changes, and now and then in case it was lost."""
+
+import math
+from typing import Any
+
+from device.clock import Clock
+from device.protocol.codec import encode
+from device.protocol.link import Publisher
+from device.protocol.status import DeviceStatus
+from device.runtime.block import Block
+from device.runtime.cabin import Cabin
+
+_HEARTBEAT_S = 2.0
+
+
+class StatusReporter:
+    def __init__(self, rig: str, link: Publisher, clock: Clock) -> None:
+        self._link, self._clock = link, clock
+        self._topic = link.topics.device_status(rig)
+        self.last = DeviceStatus(online=True, rig=rig)
+        self._sent_at = -math.inf
+
+    def report(self, status: DeviceStatus, force: bool = False) -> None:
+        now = self._clock.network_now()
+        if force or status != self.last or now - self._sent_at > _HEARTBEAT_S:
+            self.last, self._sent_at = status, now
+            self._link.publish(self._topic, encode(status), retain=True)
+
+
+def block_fields(block: Block | None, cabin: Cabin) -> dict[str, Any]:
+    """The part of the status that tells of the block and the lamp."""
+    if block is None:
+        return {}
+    log, shown = block.log, cabin.lamp.shown
+    bundle = block.running.bundle if block.running else block.policies.newest
+    # Straight after a command, the view still shows what went before it.
+    phase = cabin.view.phase if cabin.view.block == block.spec.block else "waiting"
+    if not block.active:
+        phase = "ended" if log.ended else "paused"
+    elif phase == "paused":
+        phase = "waiting"
+    halted = log.ended or log.paused
+    reason = halted.reason if halted else ""
+    if phase == "waiting":
+        reason = f"waiting for the {cabin.missing(block) or 'trainer to send a policy'}"
+    levels = [] if shown is None else shown.tolist()
+    return {
+        "phase": phase,
+        "reason": reason,
+        "block": block.spec.block,
+        "participant": block.spec.participant,
+        "simulated": block.spec.simulated,
+        "scenario": block.scenario.name,
+        "interaction": block.running.number if block.running else log.completed,
+        "completed": log.completed,
+        "interactions": block.spec.interactions,
+        "policy": bundle.hash if bundle else None,
+        "policy_current": block.policy_current,
+        "policy_refused": block.policies.refused,
+        "lamp_on": shown is not None,
+        **{f"lamp_{channel}": round(level, 3) for channel, level in enumerate(levels, 1)},
+    }

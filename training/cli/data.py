@@ -1,0 +1,49 @@
+"""`rooflight data`"""
+
+from pathlib import Path
+
+import click
+
+from training.cli.options import with_settings
+from training.settings import Settings
+
+
+@click.group()
+def data() -> None:
+    """Export the stored data, or import a device's journal."""
+
+
+@data.command()
+@with_settings
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write to.",
+)
+def export(settings: Settings, out: Path) -> None:
+    """Write everything as CSV files. codebook.csv explains each column."""
+    from training.store.store import Store
+    from training.tables.everything import export_tables
+
+    with Store(settings.data) as store:
+        blocks, interactions = export_tables(store, out)
+    click.echo(f"Wrote {interactions} interactions in {blocks} block(s) to {out}")
+
+
+@data.command("import")
+@with_settings
+@click.argument("journal", type=click.Path(exists=True, path_type=Path))
+def import_(settings: Settings, journal: Path) -> None:
+    """Store the records in JOURNAL, the data folder from a Pi's card. None is stored twice."""
+    from training.store.journals import import_journal
+    from training.store.store import Store
+
+    with Store(settings.data, create=True) as store:
+        for file in settings.scenarios:
+            store.files.freeze(file)
+        intake = import_journal(store, journal)
+    click.echo(
+        f"Stored {intake.stored} new records. {intake.duplicates} were here already, "
+        f"{intake.rejected} were kept aside, and {intake.erased} belong to erased participants."
+    )

@@ -1,0 +1,19 @@
+"""`rooflight train`"""
+
+import click
+
+from device.commandline import run_as_service
+from training.cli.options import with_settings
+from training.settings import Settings
+
+
+@click.command()
+@with_settings
+def train(settings: Settings) -> None:
+    """Run the trainer until stopped. It stores each rig's records and sends back new policies."""
+    from training.trainer.service import Trainer
+
+    trainer = Trainer(settings.data, settings.broker)
+    run_as_service(trainer.stop)
+    click.echo(f"Storing in {settings.data}", err=True)
+    trainer.run()

@@ -1,0 +1,1 @@
+"""The stored data as CSV files, with a codebook."""

@@ -1,0 +1,173 @@
+"""The trainer's main loop. It acknowledges a record only once it is on the disk."""
+
+import contextlib
+import logging
+import math
+import queue
+import re
+import time
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from device.database import StorageError, claim
+from device.errors import RooflightError
+from device.protocol.broker import BrokerSettings
+from device.protocol.codec import BadMessage, decode, digest, encode
+from device.protocol.link import Connected, Delivery, Link
+from device.protocol.messages import Hello, Stored, Welcome, erasures_digest
+from device.protocol.records import NAME
+from device.protocol.status import TrainerStatus
+from device.protocol.topics import Topics
+from training.store.intake import take_in
+from training.store.store import Store
+from training.trainer.coach import Coach
+from training.trainer.rivals import refuse_rival
+from training.trainer.roll import Roll
+
+log = logging.getLogger(__name__)
+MAX_RIGS = 200
+_MAX_QUEUED = 5000
+_HEARTBEAT_S = 1.0
+
+
+class Trainer:
+    def __init__(self, data: Path, broker: BrokerSettings) -> None:
+        self._data, self._broker = data, broker
+        self._inbox: queue.SimpleQueue[Delivery | Connected | None] = queue.SimpleQueue()
+        self._coaches: dict[str, Coach] = {}
+        self._roll = Roll()
+        self._stopping, self._beat_at = False, -math.inf
+        self._stored = self._rejected = 0
+        self._disk_problem = ""
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(claim(data, "trainer"))
+            self._store = stack.enter_context(Store(data, create=True))
+            identity, topics = self._store.database.identity, Topics(broker.lab)
+            self._erased = self._store.erased()
+            self._link = Link(
+                broker,
+                client_id=f"trainer-{identity}",
+                subscriptions=[topics.rig("+", "record"), topics.rig("+", "hello")],
+                receive=self._receive,
+                will=(topics.trainer_status, encode(TrainerStatus(online=False))),
+            )
+            self._resources = stack.pop_all()
+
+    def run(self) -> None:
+        """Until `stop`. It outlasts broker outages."""
+        with self._resources, threadpool_limits(1):
+            refuse_rival(self._broker, self._store.database.identity)
+            self._resources.callback(self._link.close)
+            self._link.start()
+            try:
+                while not self._stopping:
+                    self._handle(self._next_batch())
+                    if time.monotonic() - self._beat_at >= _HEARTBEAT_S:
+                        self._beat()
+            finally:
+                for coach in self._coaches.values():
+                    coach.close()
+
+    def stop(self) -> None:
+        """Safe from any thread, and from a signal handler."""
+        self._stopping = True
+        self._inbox.put(None)
+
+    def _receive(self, event: Delivery | Connected) -> None:
+        if self._inbox.qsize() < _MAX_QUEUED:  # whatever is dropped is sent again
+            self._inbox.put(event)
+
+    def _next_batch(self) -> list[Delivery | Connected | None]:
+        try:
+            first = self._inbox.get(timeout=_HEARTBEAT_S / 2)
+        except queue.Empty:
+            return []
+        return [first, *(self._inbox.get() for _ in range(self._inbox.qsize()))]
+
+    def _handle(self, batch: list[Delivery | Connected | None]) -> None:
+        records = []
+        for event in batch:
+            if isinstance(event, Connected):
+                self._restate()
+                self._beat()
+            elif event is not None:
+                rig, channel = self._link.topics.split(event.topic)
+                if not re.match(NAME, rig):
+                    continue
+                if channel == "record" and event.payload:
+                    records.append((rig, event.payload))
+                elif channel == "hello" and not event.retained:
+                    self._greet(rig, event.payload)
+        if records:
+            self._store_records(records)
+
+    def _store_records(self, records: list[tuple[str, bytes]]) -> None:
+        try:
+            intake = take_in(self._store, records)
+        except StorageError as error:
+            self._note_disk_problem(f"{error}; the rigs keep their records until there is room")
+            return
+        self._disk_problem = ""
+        self._stored += intake.stored
+        self._rejected += intake.rejected
+        digests: dict[str, list[str]] = {}
+        for rig, payload in records:
+            digests.setdefault(rig, []).append(digest(payload))
+        for rig, stored in digests.items():
+            self._link.publish(self._link.topics.rig(rig, "stored"), encode(Stored(stored[-1000:])))
+            if rig in self._coaches:
+                self._coaches[rig].nudge()
+
+    def _greet(self, rig: str, payload: bytes) -> None:
+        try:
+            hello: Hello = decode(payload, Hello)
+            coach = self._coach(rig)
+            if self._roll.mark(rig, hello):
+                self._store.note_rig(rig, hello.erasures)
+        except StorageError as error:
+            self._roll.forget(rig)
+            self._note_disk_problem(str(error))
+            return
+        except RooflightError as error:
+            log.warning("refused a hello from %s: %s", rig, error)
+            return
+        coach.follow(hello.block, hello.through)
+        done = hello.erasures == erasures_digest(self._erased)
+        welcome = Welcome(None if done else self._erased)
+        self._link.publish(self._link.topics.rig(rig, "welcome"), encode(welcome))
+
+    def _coach(self, rig: str) -> Coach:
+        if rig not in self._coaches:
+            if len(self._coaches) >= MAX_RIGS:
+                raise BadMessage(f"one trainer serves at most {MAX_RIGS} rigs")
+            log.info("rig %s is here", rig)
+            self._coaches[rig] = Coach(rig, self._data, self._link)
+        return self._coaches[rig]
+
+    def _restate(self) -> None:
+        """A killed broker forgets retained messages, and an old one may name an erased person."""
+        for rig in self._store.rigs().keys() - self._coaches.keys():
+            self._link.publish(self._link.topics.learning_status(rig), b"", retain=True)
+        for coach in self._coaches.values():
+            coach.restate()
+
+    def _beat(self) -> None:
+        self._beat_at = time.monotonic()
+        if (erased := self._store.erased()) != self._erased:  # another process erases
+            self._erased = erased
+            self._restate()
+        status = TrainerStatus(
+            online=True,
+            store=self._store.database.identity,
+            rigs=self._roll.present(),
+            stored=self._stored,
+            rejected=self._rejected,
+            problem=self._disk_problem or self._roll.twins(),
+        )
+        self._link.publish(self._link.topics.trainer_status, encode(status), retain=True)
+
+    def _note_disk_problem(self, problem: str) -> None:
+        if problem != self._disk_problem:
+            log.error("%s", problem)
+        self._disk_problem = problem
