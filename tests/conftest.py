@@ -3,7 +3,16 @@ import os
 # Before anything imports onnxruntime, and inherited by every process that a test starts.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
+import pytest
 from hypothesis import settings
+
+from tests.support.mosquitto import Mosquitto
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def mosquitto(tmp_path):
+    with Mosquitto(tmp_path) as broker:
+        yield broker

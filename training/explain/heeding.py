@@ -10,8 +10,9 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from device.protocol.records import Interaction
 from device.scenarios import Floats, Scenario
 
-_RECENT = 20  # interactions; an older reading may have been dropped since
-_FEWEST_INTERACTIONS, _FEWEST_STEPS = 8, 60
+# In interactions. The long one shows a faint habit, and the short one a reading that has changed.
+_WINDOWS = (24, 8)
+_FEWEST_INTERACTIONS, _FEWEST_STEPS = 8, 48
 _LEAST_SPREAD = 0.1  # a lamp that hardly varies cannot be seen to be heeded
 
 
@@ -20,9 +21,14 @@ def lamp_share(scenario: Scenario, interactions: Sequence[Interaction]) -> float
 
     Each interaction is predicted from others. None if the log is too thin to say.
     """
+    shares = (_share(scenario, interactions[-window:]) for window in _WINDOWS)
+    return max((share for share in shares if share is not None), default=None)
+
+
+def _share(scenario: Scenario, interactions: Sequence[Interaction]) -> float | None:
     rows = [
         (group, (one.states[step], one.signals[step], one.actions[step]))
-        for group, one in enumerate(interactions[-_RECENT:])
+        for group, one in enumerate(interactions)
         for step, timed_out in enumerate(one.timed_out)
         if not timed_out
     ]
