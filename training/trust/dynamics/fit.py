@@ -9,7 +9,7 @@ from training.trust.dynamics.beta import BetaTrust
 from training.trust.dynamics.prior import TrustPrior
 
 # A Beta density is zero or infinite at the slider's ends.
-_EDGE = 0.01
+EDGE = 0.01
 # Past this many reports, an even sample of them keeps a refit quick.
 _MAX_REPORTS = 400
 _LOG_BOUNDS = [(-20.0, 20.0)] * 4
@@ -31,7 +31,7 @@ def fit_beta(
         return prior.typical()
     stride = -(-len(used) // _MAX_REPORTS)
     used = used[::-stride]
-    good, bad, said = good[used], bad[used], said[used].clip(_EDGE, 1 - _EDGE)
+    good, bad, said = good[used], bad[used], said[used].clip(EDGE, 1 - EDGE)
     log_trust, log_distrust = np.log(said), np.log1p(-said)
     centre, precision = np.array(prior.mean), np.linalg.inv(prior.covariance)
 

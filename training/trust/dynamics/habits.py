@@ -34,8 +34,7 @@ class Habits(NamedTuple):
     last: float = MIDDLE
     mean: float = MIDDLE
     recent: float = MIDDLE
-    after_good: float = MIDDLE
-    after_bad: float = MIDDLE
+    usual: tuple[float, float] = (MIDDLE, MIDDLE)  # recent reports after bad advice, and good
     last_move: float = 0.0
     last_error: float = 0.0
 
@@ -52,7 +51,7 @@ class Habits(NamedTuple):
             expected - MIDDLE,
         )
         failure = 1 - success
-        usual = success * self.after_good + failure * self.after_bad
+        usual = failure * self.usual[0] + success * self.usual[1]
         always = [self.last_error, self.last_move, usual - expected]
         return np.array(
             [success * cue for cue in either] + [failure * cue for cue in either] + always
@@ -62,9 +61,8 @@ class Habits(NamedTuple):
         self, report: float, expected: float, success: float, cues: Vector, variance: float
     ) -> "Habits":
         if not self.reports:
-            return self._replace(
-                reports=1,
-                **dict.fromkeys(("last", "mean", "recent", "after_good", "after_bad"), report),
+            return Habits(
+                reports=1, last=report, mean=report, recent=report, usual=(report, report)
             )
         # A Kalman step, in which an outlier counts as a noisier report.
         surprise = report - expected - self.fits @ cues
@@ -77,7 +75,7 @@ class Habits(NamedTuple):
             squared / (_FREEDOM * variance)
         )
         weights = np.exp(scores - scores.max() + _ODDS)
-        reports = self.reports + 1
+        reports, (bad, good) = self.reports + 1, self.usual
         return Habits(
             coefficients=weights @ fits / weights.sum(),
             fits=fits,
@@ -87,8 +85,7 @@ class Habits(NamedTuple):
             last=report,
             mean=self.mean + (report - self.mean) / reports,
             recent=self.recent + (report - self.recent) * max(0.28, 1 / reports),
-            after_good=self.after_good + success * (report - self.after_good) / 2,
-            after_bad=self.after_bad + (1 - success) * (report - self.after_bad) / 2,
+            usual=(bad + (1 - success) * (report - bad) / 2, good + success * (report - good) / 2),
             last_move=report - self.last,
             last_error=report - expected,
         )

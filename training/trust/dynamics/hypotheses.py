@@ -46,9 +46,9 @@ class Hypotheses(NamedTuple):
     residual_kept: Vector  # for a delta rule, the residual fades as the level moves
 
 
-def _even_points() -> Vector:
+def even_points(count: int) -> Vector:
     """A Kronecker sequence. Unlike a seeded generator, it is the same in every numpy release."""
-    return np.outer(np.sqrt(_PRIMES), np.arange(1, COUNT + 1)) % 1
+    return np.asarray(np.outer(np.sqrt(_PRIMES), np.arange(1, count + 1)) % 1, dtype=float)
 
 
 def draw_counters(prior: TrustPrior, points: Vector) -> Vector:
@@ -60,7 +60,7 @@ def draw_counters(prior: TrustPrior, points: Vector) -> Vector:
 
 @lru_cache(maxsize=16)
 def spread_over(prior: TrustPrior) -> Hypotheses:
-    points = _even_points()
+    points = even_points(COUNT)
     alpha, beta, ws, wf = draw_counters(prior, points[:4])
     forget, still, drift, keep, carry, kind, rise, fall, low, high, wander, average = points[4:]
     delta, unmoved = kind < _DELTA_SHARE, still < _UNMOVED_SHARE

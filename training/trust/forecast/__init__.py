@@ -1,0 +1,1 @@
+"""Forecasting the trust reports in a researcher's spreadsheet, and scoring the forecast."""

@@ -1,0 +1,60 @@
+"""From a spreadsheet to its forecast, picture and summary."""
+
+import math
+from collections.abc import Mapping
+from itertools import combinations
+from pathlib import Path
+
+from device.errors import RooflightError
+from training import plots
+from training.simulation.tables import text_table
+from training.trust.dynamics.prior import TrustPrior
+from training.trust.forecast.cells import Scale
+from training.trust.forecast.plot import draw
+from training.trust.forecast.scoring import Score, forecast_all, score_all
+from training.trust.forecast.sheet import read_sheet, write_sheet
+
+
+def forecast_file(
+    file: Path,
+    out: Path,
+    picture: Path | None,
+    model: str,
+    scale: Scale,
+    score_from: int,
+    prior: TrustPrior,
+) -> str:
+    """Writes `out` and `picture`, and returns the summary. A refused file writes nothing."""
+    _check_apart({"the input": file, "--out": out, **({"the plot": picture} if picture else {})})
+    if picture:
+        plots.check_format(picture)
+    sheet = read_sheet(file, scale)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    forecasts = forecast_all(sheet.successes, sheet.reports, sheet.people.values(), prior)
+    write_sheet(sheet, forecasts[model], out)
+    scores = score_all(forecasts, sheet.reports, sheet.people.values(), score_from)
+    if picture:
+        draw(sheet, model, forecasts[model], scores, picture)
+    written = f"Wrote the {model} forecast to {out}" + (f" and {picture}" if picture else "")
+    return f"{_summary(scores, scale)}\n\n{written}"
+
+
+def _check_apart(files: Mapping[str, Path]) -> None:
+    for (one, first), (other, second) in combinations(files.items(), 2):
+        linked = first.exists() and second.exists() and first.samefile(second)
+        if linked or first.resolve() == second.resolve():
+            raise RooflightError(f"{second}: {other} would overwrite {one}; choose another name")
+
+
+def _summary(scores: Mapping[str, Score], scale: Scale) -> str:
+    if not scores:
+        return "No error to show: there is no report to score, after each person's first."
+    rows = [
+        [name, f"{rmse * scale.width:.3f}", "" if math.isnan(held) else f"{held:.1%}"]
+        for name, (rmse, held, *_) in scores.items()
+    ]
+    *_, people, reports = scores["default"]
+    return (
+        f"Error one report ahead (participants: {people:,}; reports: {reports:,})\n\n"
+        + text_table(["model", "RMSE", "inside 90% interval"], rows)
+    )
