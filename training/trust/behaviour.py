@@ -53,7 +53,8 @@ def is_good(road: Overtake, weight: ArrayLike, hazard: ArrayLike) -> NDArray[np.
 def own_choice(cost: Floats, rationality: ArrayLike) -> Floats:
     """The chance of each action for someone who sets the advice aside: a softmax of reward."""
     # The logistic function, written so that it cannot overflow.
-    return 0.5 + 0.5 * np.tanh(np.asarray(rationality)[..., None] * (cost[..., ::-1] - cost) / 2)
+    lead = np.asarray(rationality)[..., None] * (cost[..., ::-1] - cost)
+    return np.asarray(0.5 + 0.5 * np.tanh(lead / 2))
 
 
 def choice_chance(trust: float | Floats, advised: float | Floats, alone: Floats) -> Floats:

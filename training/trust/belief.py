@@ -8,76 +8,82 @@ trackers expected it. A choice is weighed on a grid of reading, reliance, ration
 
 import numpy as np
 
+from device.protocol.records import Interaction
 from device.scenarios import Floats
 from device.scenarios.overtake import HOLD_BACK, Overtake
 from training.trust.behaviour import TRUTHS, Site, choice_chance, costs, is_good, own_choice
 from training.trust.dynamics.tracker import TrustTracker
-from training.trust.population import Population
-from training.trust.weight import WEIGHTS
+from training.trust.population.prior import GRID, Population
+from training.trust.reading import usual_reading
 
 USUAL, BACKWARDS = 0, 1
-# The middles of equal cells, so that no weight sits on the tie between harm and delay.
-GRID = (np.arange(40) + 0.5) / 40
-# κ, for costs of 10.
+# κ, where harm and delay cost 10.
 _RATIONALITIES = np.array([0.2, 0.5, 1.0, 2.5])
 _RATIONALITY_PRIOR = np.array([0.15, 0.25, 0.4, 0.2])
 # Reliance multiplies the odds of following that trust alone would give. At 0 the lamp is ignored.
 _RELIANCES = np.array([0.0, 0.25, 1.0, 4.0])
 _RELIANCE_PRIOR = np.array([0.05, 0.1, 0.7, 0.15])
-# Chances, in each interaction.
+# The chances, in each interaction, that the person changes.
 _NEW_READING = 0.01
 _NEW_RELIANCE = 0.01
 _NEW_VALUES = 0.002
+# The chances that a choice, or a report, is a slip of the hand.
 _SLIP = 0.01
-_REPORT_POWER = 1.0
 _STRAY = 0.01
+_REPORT_POWER = 1.0
 
 
 class JointBelief:
     def __init__(self, road: Overtake, population: Population) -> None:
         self._road = road
         self.rationalities = _RATIONALITIES[:, None] * 20 / (road.harm + road.delay)
-        self.good = is_good(road, GRID[:, None], TRUTHS) * 1.0  # [weight, truth, advice]
+        self.good = is_good(road, GRID[:, None], TRUTHS).astype(float)  # [weight, truth, advice]
         self._cautious = self.good[:, 1, HOLD_BACK].astype(int)  # [weight]
         self._sides = np.eye(2)[self._cautious]  # [weight, cautious]
-        weight = np.interp(GRID, WEIGHTS, population.weight)
-        self._values = np.outer(_RATIONALITY_PRIOR, weight / weight.sum())
-        reading = np.array([1 - population.backwards, population.backwards])
+        self._values = np.outer(_RATIONALITY_PRIOR, population.weight)
         # [reading, reliance, rationality, weight]
-        self.chances: Floats = np.multiply.outer(np.outer(reading, _RELIANCE_PRIOR), self._values)
+        self.chances: Floats = np.multiply.outer(
+            np.outer(population.reading, _RELIANCE_PRIOR), self._values
+        )
         first = TrustTracker(population.trust)
-        self.trackers = [first.copy() for _ in range(4)]  # by 2 * reading + cautious
+        self.trackers = [first.copy() for _ in range(4)]  # by account: 2 * reading + cautious
+        readings = np.abs(np.eye(2) - _NEW_READING)
+        sides = (1 - _NEW_VALUES) * np.eye(2) + _NEW_VALUES * (population.weight @ self._sides)
+        self._changes = np.kron(readings, sides)  # [account before, account after]
 
-    def observe(self, site: Site, holding_back: float) -> float:
-        """`holding_back` is the chance that a usual reader took the lamp to say so.
-
-        Returns the chance that the choice had been given.
-        """
+    def observe(self, interaction: Interaction) -> float:
+        """Returns the chance that the belief had given the choice."""
         self._drift()
-        read = np.array([[1 - holding_back, holding_back], [holding_back, 1 - holding_back]])
+        site = Site.of(interaction)
+        holding = usual_reading(self._road, interaction.signals[0], interaction.states[0])
+        read = np.array([[1 - holding, holding], [holding, 1 - holding]])  # [reading, advice]
         evidence = 1.0
         if site.choice is not None:
             alone = own_choice(costs(self._road, GRID, site.scan), self.rationalities)
             advised = read[:, site.choice, None, None, None]
             chance = choice_chance(self.following(), advised, alone[..., site.choice])
             evidence = self._weigh(_SLIP / 2 + (1 - _SLIP) * chance)
-        success = read @ self.good[[0, -1], site.hazard].T
+        # Rounded, because a tracker is quicker with an outcome that is certain.
+        success = (read @ self.good[[0, -1], site.hazard].T).round(3)
         for tracker, good in zip(self.trackers, success.ravel().tolist(), strict=True):
             tracker.take_outcome(good)
         return evidence
 
     def rate(self, trust: float) -> float:
-        """Returns the density that the report had been given."""
+        """Returns the density that the belief had given the report."""
         density = np.exp([tracker.log_density(trust) for tracker in self.trackers])
+        density = (_STRAY + (1 - _STRAY) * density) ** _REPORT_POWER
         for tracker in self.trackers:
             tracker.take_report(trust)
-        return self._weigh(self._spread((_STRAY + (1 - _STRAY) * density) ** _REPORT_POWER))
+        # The report of someone who ignores the lamp favours no account over another.
+        attending = (_RELIANCES > 0)[:, None, None]
+        return self._weigh(np.where(attending, self._spread(density), self.accounts @ density))
 
     def following(self) -> Floats:
         """The chance that the advice as read is followed, at each point of the grid."""
         trust = self._spread(np.clip([tracker.trust for tracker in self.trackers], 0.02, 0.98))
         odds = trust / (1 - trust) * _RELIANCES[:, None, None]
-        return odds / (1 + odds)
+        return np.asarray(odds / (1 + odds))
 
     @property
     def accounts(self) -> Floats:
@@ -108,13 +114,8 @@ class JointBelief:
 
     def _drift(self) -> None:
         """People change. Each account carries on the trust of the likeliest one to lead to it."""
-        readings = np.array([[1 - _NEW_READING, _NEW_READING], [_NEW_READING, 1 - _NEW_READING]])
-        sides = (1 - _NEW_VALUES) * np.eye(2) + _NEW_VALUES * (self._values.sum(0) @ self._sides)
-        sources = (self.accounts[:, None] * np.kron(readings, sides)).argmax(0)
-        self.trackers = [
-            self.trackers[source] if source == account else self.trackers[source].copy()
-            for account, source in enumerate(sources)
-        ]
+        sources = (self.accounts[:, None] * self._changes).argmax(0)
+        self.trackers = [self.trackers[source].copy() for source in sources]
         chances = self.chances + _NEW_READING * (self.chances[::-1] - self.chances)
         relying = chances.sum(1, keepdims=True) * _RELIANCE_PRIOR[:, None, None]
         chances += _NEW_RELIANCE * (relying - chances)

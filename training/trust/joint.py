@@ -1,38 +1,29 @@
-"""`joint`: the advice, and with `align` the signal too, chosen from one belief."""
+"""`joint`: the advice, and with `align` the signal too, chosen from one belief.
 
-import math
+The advice is always what the person had best do. The car never advises the opposite so as to be
+misread into the right action: it turns the lamp round, if the lamp is its own.
+"""
 
 import numpy as np
 
 from device.protocol.records import Interaction
-from device.scenarios import Array, Floats, Namespace, Scenario
-from device.scenarios.overtake import HOLD_BACK, PASS, Overtake
-from export.policy import Policy, Weights
+from device.scenarios.overtake import Overtake
+from export.policy import Policy
 from training.learning.learner import Learner
 from training.trust.advice import Mission, Terms
-from training.trust.behaviour import TRUTHS, Site, costs, own_choice
-from training.trust.belief import GRID, JointBelief
+from training.trust.behaviour import TRUTHS, costs, own_choice
+from training.trust.belief import BACKWARDS, USUAL, JointBelief
 from training.trust.planner import Outlook
-from training.trust.population import Population
+from training.trust.population.prior import GRID, Population
+from training.trust.reading import turned_signal, usual_reading
 
-_TURN = 0.6
-_SHARPNESS = 6.0
-_FULL = 1.0
-
-
-def turned_signal(
-    xp: Namespace, scenario: Scenario, weights: Weights, cue: Array, state: Array
-) -> Array:
-    """The fixed lamp, with its two signals swapped if `turned` is 1."""
-    return scenario.fixed(xp.abs(cue - weights["turned"]), state, xp)
-
-
-def usual_reading(road: Overtake, signal: Floats, state: Floats) -> float:
-    """The chance that someone who expects the fixed lamp takes `signal` to mean holding back."""
-    passing, holding = (road.fixed(np.array([float(a)]), state, np) for a in (PASS, HOLD_BACK))
-    half = (holding - passing) / 2
-    lean = float((signal - passing - half) @ half) / max(float(half @ half), 1e-9)
-    return 0.5 + 0.5 * math.tanh(_SHARPNESS * lean)
+# The lamp turns round when the person is this much likelier to misread it than to read it right.
+_MARGIN = 0.1
+# Each turn takes the margin this share of the way to certainty, and it then eases back.
+_RELUCTANCE, _MARGIN_KEPT = 0.4, 0.95
+# The interval of trust spans every account that is at least this likely.
+_PLAUSIBLE = 0.1
+_FULL = 0.0
 
 
 class JointAdviser(Learner):
@@ -43,19 +34,23 @@ class JointAdviser(Learner):
     ) -> None:
         self._road, self._mission, self._lamp = road, mission, lamp
         self._belief = JointBelief(road, population)
-        self._turned = population.backwards > 0.5
+        self._was_turned, self._margin = population.backwards > 0.5, _MARGIN
+        # Later sites are of two kinds, clear or not, each with its mean scan level.
         level = road.scan_right / (road.scan_right + road.scan_wrong)
         self._scans = np.array([1 - level, level])
         self._shares = np.array([1 - road.hazard_prior, road.hazard_prior])
-        self._cost = costs(road, GRID[:, None], TRUTHS)
+        self._cost = costs(road, GRID[:, None], TRUTHS)  # [weight, truth, advice]
         cost = costs(road, GRID[:, None], self._scans)
         alone = own_choice(cost, self._belief.rationalities[..., None])
-        self._saving = (alone * cost).sum(-1, keepdims=True) - cost
+        self._saving = (alone * cost).sum(-1, keepdims=True) - cost  # [κ, weight, kind, advice]
 
     def observe(self, interaction: Interaction) -> None:
-        self._turned = self._should_be_turned()
-        signal, state = np.array(interaction.signals[0]), np.array(interaction.states[0])
-        self._belief.observe(Site.of(interaction), usual_reading(self._road, signal, state))
+        turned = self._turned
+        self._margin = _MARGIN + _MARGIN_KEPT * (self._margin - _MARGIN)
+        if turned != self._was_turned:
+            self._margin += _RELUCTANCE * (1 - self._margin)
+        self._was_turned = turned
+        self._belief.observe(interaction)
         self._mission.advance()
         if self._lamp:
             self._lamp.observe(interaction)
@@ -67,38 +62,58 @@ class JointAdviser(Learner):
 
     def policy(self) -> Policy:
         belief = self._belief
-        following = (belief.chances * belief.following()).sum((1, 2))
-        weight = belief.chances.sum((1, 2))
-        if self._lamp:
-            signs = np.ones(2)
-        else:
-            signs = np.array([-_FULL, 1]) if self._should_be_turned() else np.array([1, -_FULL])
+        # Advice helps only where it is read right and followed, so it is made for those cases.
+        chances = belief.chances if self._lamp else belief.chances * self._suited()
+        chances = chances / chances.sum()
         counter = belief.trackers[belief.accounts.argmax()].as_beta()
-        share = signs @ following / counter.mean
-        good = np.tensordot(np.abs(signs) @ weight / (np.abs(signs) @ weight).sum(), belief.good, 1)
-        terms = Terms(np.tensordot(share, self._cost, 1), good)
-        saving = np.tensordot(belief.chances.sum((0, 1)), self._saving, 2)
-        outlook = Outlook(self._shares, saving.T, good.T)
+        following = (chances * belief.following()).sum((0, 1, 2))
+        if not self._lamp and _FULL:
+            f = (belief.chances * belief.following()).sum((1, 2))
+            r, w = f[::-1] if self._turned else f
+            following = r - w * min(_FULL, _FULL * r.sum() / w.sum())
+        values = chances.sum((0, 1))
+        good = np.tensordot(values.sum(0), belief.good, 1)
+        terms = Terms(np.tensordot(following / counter.mean, self._cost, 1), good)
+        outlook = Outlook(self._shares, np.tensordot(values, self._saving, 2).T, good.T)
         return self._mission.policy(self._lamp_policy(), counter, terms, outlook)
 
     def estimates(self) -> dict[str, float]:
-        belief = self._belief
-        trusts = [(tracker.trust, *tracker.interval()) for tracker in belief.trackers]
-        trust, low, high = (belief.accounts @ np.array(trusts)).tolist()
-        return {
+        belief, accounts = self._belief, self._belief.accounts
+        trust = accounts @ [tracker.trust for tracker in belief.trackers]
+        bounds = np.array([tracker.interval() for tracker in belief.trackers])
+        bounds = bounds[accounts >= _PLAUSIBLE]
+        as_usual = self._read_right_as_usual()
+        estimates = {
             "trust": trust,
-            "trust_low": low,
-            "trust_high": high,
-            "health_weight": float(belief.weight @ GRID),
-            "misread_chance": abs(self._should_be_turned() - belief.backwards),
+            "trust_low": min(bounds.min(), trust),
+            "trust_high": max(bounds.max(), trust),
+            "health_weight": belief.weight @ GRID,
+            "misread_chance": belief.backwards * as_usual + (1 - belief.backwards) * (1 - as_usual),
             "reading_confidence": max(belief.backwards, 1 - belief.backwards),
             "ignoring_chance": belief.ignoring,
         }
+        return {name: min(max(float(value), 0.0), 1.0) for name, value in estimates.items()}
 
-    def _should_be_turned(self) -> bool:
-        return self._belief.backwards > (1 - _TURN if self._turned else _TURN)
+    @property
+    def _turned(self) -> bool:
+        """Someone who ignores the lamp gives no reason to turn it."""
+        attending = self._belief.chances[:, 1:].sum((1, 2, 3))
+        lead = attending[BACKWARDS] - attending[USUAL]
+        return bool(lead > (-self._margin if self._was_turned else self._margin))
+
+    def _suited(self) -> np.ndarray:
+        return np.eye(2)[int(self._turned), :, None, None, None]
 
     def _lamp_policy(self) -> Policy:
         if self._lamp:
             return self._lamp.policy()
-        return Policy(self._road, turned_signal, {"turned": self._should_be_turned()})
+        return Policy(self._road, turned_signal, {"turned": self._turned})
+
+    def _read_right_as_usual(self) -> float:
+        """The chance that a usual reader gets the advice that goes with each kind of site."""
+        states = self._scans[:, None]
+        signals = self._lamp_policy().signals(TRUTHS[:, None], states)
+        clear, hazard = (
+            usual_reading(self._road, *pair) for pair in zip(signals, states, strict=True)
+        )
+        return float(self._shares @ [1 - clear, hazard])

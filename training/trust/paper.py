@@ -16,19 +16,20 @@ from training.trust.dynamics.beta import BetaTrust
 from training.trust.dynamics.fit import fit_beta
 from training.trust.dynamics.tracker import TrustTracker
 from training.trust.planner import Outlook
-from training.trust.population import Population
-from training.trust.weight import WeightBelief
+from training.trust.population.prior import GRID, Population
+from training.trust.weight import WEIGHTS, WeightBelief
 
 
 def paper_model(
     road: Overtake, own_weight: float, person_weight: float, rationality: float
 ) -> tuple[Terms, Outlook]:
     """The car counts cost by its own weight. The person chooses, and judges advice, by theirs."""
-    terms = Terms(costs(road, own_weight, TRUTHS), is_good(road, person_weight, TRUTHS) * 1.0)
+    good = is_good(road, person_weight, TRUTHS).astype(float)
+    terms = Terms(costs(road, own_weight, TRUTHS), good)
     prior = np.array([[1 - road.hazard_prior, road.hazard_prior]])
     cost = prior @ terms.cost
     alone = own_choice(costs(road, person_weight, road.hazard_prior), rationality)
-    return terms, Outlook(np.ones(1), (cost @ alone - cost).T, (prior @ terms.good).T)
+    return terms, Outlook(np.ones(1), (cost @ alone - cost).T, (prior @ good).T)
 
 
 class PaperAdviser(Learner):
@@ -43,9 +44,8 @@ class PaperAdviser(Learner):
         self._road, self._mission, self._lamp = road, mission, lamp
         self._strategy, self._settings = settings.strategy, settings.trust
         self._prior = (population or Population()).trust
-        self._belief = WeightBelief(
-            road, settings.trust.rationality, population.weight if population else None
-        )
+        informed = np.interp(WEIGHTS, GRID, population.weight) if population else None
+        self._belief = WeightBelief(road, settings.trust.rationality, informed)
         self._tracker = TrustTracker(self._prior)
         self._start = self._prior.typical()
         self._successes, self._reports = array("d"), array("d")

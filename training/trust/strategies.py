@@ -8,7 +8,8 @@ from training.learning.learner import Learner
 from training.learning.settings import LearnerSettings
 from training.trust.advice import Mission
 from training.trust.joint import JointAdviser
-from training.trust.population import Population
+from training.trust.population.file import read_population
+from training.trust.population.prior import Population
 
 
 def make_adviser(
@@ -17,7 +18,7 @@ def make_adviser(
     """The strategy chooses the advice, and the method shows it."""
     road = as_road(scenario)
     mission = Mission(interactions, settings.trust.discount)
-    population = None
+    population = read_population(settings.population_prior) if settings.population_prior else None
     if settings.strategy == "joint":
         shared = settings.method == "align"
         lamp = None if shared else make_signal_learner(road, settings, seed)

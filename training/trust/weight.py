@@ -8,7 +8,7 @@ from training.trust.behaviour import Site, choice_chance, costs, own_choice
 
 WEIGHTS = np.linspace(0, 1, 21)
 # Keeps every weight within reach of later evidence, where rounding would rule it out for good.
-_TINY = 1e-300
+_TINY = 1e-150
 
 
 class WeightBelief:
@@ -29,5 +29,5 @@ class WeightBelief:
             return
         alone = own_choice(costs(self._road, WEIGHTS, site.scan), self._rationality)
         likelihood = choice_chance(trust, site.choice == site.advice, alone[:, site.choice])
-        chances = self.chances * np.maximum(likelihood, _TINY**0.5) + _TINY
+        chances = self.chances * np.maximum(likelihood, _TINY) + _TINY**2
         self.chances = chances / chances.sum()

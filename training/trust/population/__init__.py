@@ -1,0 +1,1 @@
+"""What earlier participants say about the next one."""
