@@ -1,6 +1,7 @@
 """The paper's losses, under its equation numbers. Sums over samples are taken as means."""
 
 import torch
+from array_api_compat import torch as standard_torch
 from torch import Tensor
 
 from device.scenarios import Scenario
@@ -36,7 +37,8 @@ class Dynamics:
 
     def step(self, truth: Tensor, state: Tensor, action: Tensor) -> Tensor:
         action = torch.addcmul(self._action_shift, action.mT, self._action_gain)
-        after: Tensor = self._scenario.step(truth, state, action, torch).float()
+        # Scenarios are written to the array API standard, parts of which torch itself lacks.
+        after: Tensor = self._scenario.step(truth, state, action, standard_torch).float()
         return after
 
 

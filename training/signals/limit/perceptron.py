@@ -47,12 +47,14 @@ def as_numpy(network: Network) -> Weights:
 
 
 def perceptron(xp: Namespace, weights: Weights, columns: Array, linear: bool = False) -> Array:
-    """`weights` holds each layer's matrix and then its bias, in order."""
-    values = iter(weights.values())
-    for layer, (matrix, bias) in enumerate(zip(values, values, strict=True)):
+    """`weights` may hold others too, such as an adviser's."""
+    layer = 0
+    while (matrix := weights.get(f"matrix{layer}")) is not None:
+        bias = weights[f"bias{layer}"]
         if layer and not linear:
             columns = columns.relu_() if xp is torch else xp.maximum(columns, 0.0)
         columns = torch.addmm(bias, matrix, columns) if xp is torch else matrix @ columns + bias
+        layer += 1
     return columns
 
 
