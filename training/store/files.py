@@ -19,6 +19,12 @@ from device.userfile import read_text, text_digest
 from training.learning.settings import LearnerSettings
 
 
+def frozen_name(file: Path, text: str | None = None) -> str:
+    """What the copy of `file` is called. Give its `text` if that has been read already."""
+    digest = text_digest(read_text(file) if text is None else text)
+    return f"{digest}{'.py' if file.suffix == '.py' else '.json'}"
+
+
 class FrozenFiles:
     def __init__(self, data: Path) -> None:
         self.folder = data / "files"
@@ -26,7 +32,7 @@ class FrozenFiles:
 
     def freeze(self, file: Path) -> str:
         text = read_text(file)
-        copy = self.folder / f"{text_digest(text)}{'.py' if file.suffix == '.py' else '.json'}"
+        copy = self.folder / frozen_name(file, text)
         if not copy.exists():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             partial = copy.with_suffix(f".{os.getpid()}.partial")

@@ -41,9 +41,42 @@ _SCHEMA = Schema(
         payload BLOB NOT NULL
     );
     CREATE TABLE erased (fingerprint TEXT PRIMARY KEY, erased REAL NOT NULL);
-    CREATE TABLE rigs (rig TEXT PRIMARY KEY, erasures TEXT NOT NULL)
+    CREATE TABLE rigs (rig TEXT PRIMARY KEY, erasures TEXT NOT NULL);
+    CREATE TABLE studies (
+        study TEXT NOT NULL,
+        simulated INTEGER NOT NULL,
+        design TEXT NOT NULL,  -- the study file as JSON, naming the frozen copies of its files
+        PRIMARY KEY (study, simulated)
+    );
+    CREATE TABLE participants (
+        id INTEGER PRIMARY KEY,  -- the order of enrolment
+        participant TEXT NOT NULL UNIQUE,
+        study TEXT NOT NULL,
+        simulated INTEGER NOT NULL,
+        place INTEGER NOT NULL,
+        consented REAL NOT NULL,
+        consent_form TEXT NOT NULL,
+        dropped TEXT  -- the reason
+    );
+    CREATE TABLE study_blocks (
+        block TEXT PRIMARY KEY,  -- planned, and perhaps never started
+        participant TEXT NOT NULL,
+        position INTEGER NOT NULL,
+        scenario TEXT NOT NULL,
+        abandoned INTEGER NOT NULL
+    );
+    CREATE INDEX planned_for ON study_blocks (participant);
+    CREATE TABLE answers (
+        block TEXT NOT NULL,
+        item TEXT NOT NULL,
+        participant TEXT NOT NULL,
+        answer INTEGER,
+        saved REAL NOT NULL,
+        PRIMARY KEY (block, item)
+    )
     """,
 )
+PERSONAL_TABLES = ("entries", "rejected", "participants", "study_blocks", "answers")
 _ENTRY = msgspec.json.Decoder(Entry)
 
 
@@ -153,8 +186,8 @@ class Store:
         with self.database.write() as sql:
             tombstone = [fingerprint(participant), time.time()]
             sql.execute("INSERT OR IGNORE INTO erased VALUES (?, ?)", tombstone)
-            sql.execute("DELETE FROM entries WHERE participant = ?", [participant])
-            sql.execute("DELETE FROM rejected WHERE participant = ?", [participant])
+            for table in PERSONAL_TABLES:
+                sql.execute(f"DELETE FROM {table} WHERE participant = ?", [participant])
         self.database.scrub()
 
     def rigs(self) -> dict[str, bool]:

@@ -1,0 +1,29 @@
+"""Reads a study file, and finds its mistakes before anyone is in the seat."""
+
+from pathlib import Path
+
+from device.errors import RooflightError
+from device.scenarios import Scenario
+from device.scenarios.catalogue import Catalogue
+from device.settings_file import load_settings
+from training.study.file import Study, Task
+
+
+def load_study(file: Path) -> Study:
+    study = load_settings(file, Study)
+    for task in study.scenarios:
+        try:
+            open_task(task)
+        except RooflightError as error:
+            hint = str(error).replace("under `scenarios` in the settings", "with `file`")
+            raise RooflightError(f"{file}: {hint}") from error
+    return study
+
+
+def open_task(task: Task) -> Scenario:
+    catalogue = Catalogue([task.file] if task.file else [])
+    return catalogue.open(catalogue.choose(scenario_name(task), task.options))
+
+
+def scenario_name(task: Task) -> str:
+    return Catalogue().add(task.file) if task.file else task.scenario or task.name
