@@ -7,8 +7,8 @@ from training.explain.story import Story
 from training.statistics import format_number
 
 _ALIKE = 0.1  # of the range: lamps whose signals differ by less are called the same
-_UNHEEDED = 0.1  # of their responses explained by the lamp
-_LIKELY = 0.5
+_UNHEEDED = 0.15  # of their responses explained by the lamp
+_LIKELY, _SURE = 0.5, 0.95
 _RECENT = 5  # interactions
 
 
@@ -17,8 +17,8 @@ def warning(story: Story) -> str | None:
     ignoring = story.estimates.get("ignoring_chance")
     if ignoring is not None and ignoring[-1] > _LIKELY:
         return f"This person seems to ignore the lamp ({_percent(ignoring[-1])} chance)."
-    # Someone who has only just changed their mind is hard to predict, but is being understood.
-    understood = story.estimates.get("reading_confidence", [0.0])[-1] > _LIKELY
+    # Someone who reads all that the lamp showed in one way can look unmoved, yet be understood.
+    understood = story.estimates.get("reading_confidence", [0.0])[-1] > _SURE
     if story.lamp_share is not None and story.lamp_share < _UNHEEDED and not understood:
         return "This person seems to ignore the lamp: it does not help to predict their responses."
     return None

@@ -56,7 +56,8 @@ def simulated_story(cohort: Cohort, settings: LearnerSettings, index: int = 0) -
     """The very person, and the very interactions, that `simulate` gives for this cohort."""
     scenario, seed, count = cohort.open(), cohort.block_seed(index), cohort.interactions
     person, learner = cohort.make_person(index), make_learner(scenario, settings, seed, count)
-    lessons = list(run_session(scenario, learner, person, seed, count))
+    with cohort.blaming_scenario():
+        lessons = list(run_session(scenario, learner, person, seed, count))
     kind = getattr(person, "kind", cohort.person)
     who = f"Simulated person {index + 1} of seed {cohort.seed} ({kind})"
     return tell(who, scenario, settings, seed, count, lessons)
