@@ -62,7 +62,7 @@ class Bundle:
         if seal(payload[:-_SEAL_BYTES]) != payload:
             raise BadBundle("its bytes do not match its hash")
         self.payload, self.hash = payload, bundle_hash(payload)
-        self._session = _load(payload)
+        self._session = load_session(payload)
         self.manifest = self._read_manifest()
         self._check_owner(spec)
         self._outputs = self._check_contract(scenario)
@@ -120,7 +120,7 @@ class Bundle:
             raise BadBundle("it does not give its source policy's known answers")
 
 
-def _load(payload: bytes) -> onnxruntime.InferenceSession:
+def load_session(payload: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # more would spin
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
