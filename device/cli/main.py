@@ -6,6 +6,9 @@ from device.commandline import LazyGroup
 
 _COMMANDS = {
     "run": ("run:run", "Run the lamp and log responses, until stopped."),
+    "check": ("check:check", "Try everything that a session needs."),
+    "calibrate": ("calibrate:calibrate", "Find the lamp's visible range, and save it."),
+    "dark": ("dark:dark", "Turn the lamp off."),
     "settings": ("settings:settings", "Print every setting with its default."),
 }
 

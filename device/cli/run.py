@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 def run(settings: DeviceSettings, person: str | None, fast: bool) -> None:
     """Run the lamp and log responses, until stopped. `rooflight block start` sets it going."""
     from device.clock import Clock, SimulatedClock
+    from device.preflight.disk import require_lasting
     from device.runtime.service import open_device
     from device.runtime.watchdog import Watchdog
     from device.userfile import load_attribute
@@ -29,6 +30,8 @@ def run(settings: DeviceSettings, person: str | None, fast: bool) -> None:
         raise RooflightError("a simulated person needs mock pins; add --mock")
     if fast and not person:
         raise RooflightError("--fast needs a simulated person; add --person")
+    if settings.gpio == "lgpio":
+        require_lasting(settings.data)
     with open_device(settings, SimulatedClock() if fast else Clock(), patient=fast) as device:
         if person:
             from device.runtime.driver import SimulatedDriver

@@ -1,9 +1,20 @@
 """Opens the GPIO back end that the settings name. There is no falling back to another."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from device.errors import RooflightError
+from device.settings import LampSettings
+
+DEVICES = Path("/dev")
+# The header's chip on a Pi 5, a Pi 4, and a Pi 3 or Zero 2. Its number moves between kernels.
+HEADER_LABELS = ("pinctrl-rp1", "pinctrl-bcm2711", "pinctrl-bcm2835")
+_USE_APT = (
+    "on a Pi, install python3-lgpio with apt and make the venv with --system-site-packages; "
+    "with no Pi, use --mock"
+)
 
 
 @dataclass
@@ -24,24 +35,96 @@ def open_pins(back_end: str) -> Pins | None:
         return None
     import gpiozero
 
-    pins = _open(back_end)
+    if back_end == "mock":
+        from device.hardware.mock import MockPins
+
+        pins: Pins = MockPins()
+    else:
+        factory = _real_factory()
+        pins = Pins(factory, factory)
     # gpiozero's software SPI ignores the factory that it is given, and would go looking for one.
     gpiozero.Device.pin_factory = pins.spi
     return pins
 
 
-def _open(back_end: str) -> Pins:
-    if back_end == "mock":
-        from device.hardware.mock import MockPins
+def drive_dark(lamp: LampSettings) -> None:
+    """Leaves the real lamp's pins driven to their dark level, where they stay after we exit.
 
-        return MockPins()
-    try:
-        from gpiozero.pins.lgpio import LGPIOFactory
+    gpiozero cannot: it starts each output low, and lets it float when it closes.
+    """
+    lgpio = _import_lgpio()
+    handle = lgpio.gpiochip_open(_header_chip(lgpio))
+    failures = []
+    for pin in lamp.pins:
+        try:
+            lgpio.gpio_claim_output(handle, pin, int(lamp.active_low))
+        except lgpio.error as error:  # the other channels must still go dark
+            failures.append(_unclaimable(pin, error))
+    lgpio.gpiochip_close(handle)
+    if failures:
+        raise failures[0]
 
-        factory = LGPIOFactory()
-    except Exception as error:  # lgpio's own errors share no narrower base
+
+def _real_factory() -> Any:
+    lgpio = _import_lgpio()
+    chip = _header_chip(lgpio)
+    from gpiozero.pins.lgpio import LGPIOFactory
+
+    class Factory(LGPIOFactory):  # type: ignore[misc]  # gpiozero has no type hints
+        def pin(self, name: int | str) -> Any:
+            try:
+                return super().pin(name)
+            except lgpio.error as error:
+                raise _unclaimable(name, error) from error
+
+    return Factory(chip)
+
+
+def _import_lgpio() -> Any:
+    # Importing it makes a pipe there, and its own error names only the pipe.
+    folder = Path(os.environ.get("LG_WD", "."))
+    if not os.access(folder, os.W_OK):
         raise RooflightError(
-            f"cannot open the GPIO pins with lgpio ({error}); on a Pi, install python3-lgpio "
-            "with apt; with no Pi, use --mock"
-        ) from error
-    return Pins(factory, factory)
+            f"lgpio must write to the working directory, {folder.absolute()}, and cannot; "
+            "run this from a folder of your own"
+        )
+    try:
+        import lgpio  # type: ignore[import-not-found, unused-ignore]
+    except (ImportError, OSError) as error:
+        raise RooflightError(f"cannot load lgpio ({error}); {_USE_APT}") from error
+    if not hasattr(lgpio, "gpiochip_open"):
+        raise RooflightError(
+            f"this lgpio is pip's empty stub, so remove it with `pip uninstall lgpio`; {_USE_APT}"
+        )
+    return lgpio
+
+
+def _header_chip(lgpio: Any) -> int:
+    labels, problem = [], ""
+    for path in sorted(DEVICES.glob("gpiochip[0-9]*")):
+        if not os.access(path, os.R_OK | os.W_OK):
+            problem = f"no permission to open {path}; add this user to the group gpio, and log in"
+            continue
+        number = int(path.name.removeprefix("gpiochip"))
+        try:
+            handle = lgpio.gpiochip_open(number)
+        except lgpio.error as error:
+            problem = problem or f"cannot open {path} ({error}); check its permissions"
+            continue
+        label = lgpio.gpio_get_chip_info(handle)[3]
+        lgpio.gpiochip_close(handle)
+        if label in HEADER_LABELS:
+            return number
+        labels.append(label)
+    raise RooflightError(
+        problem
+        or f"no GPIO chip here is a Raspberry Pi's (found: {', '.join(labels) or 'none'}); "
+        'with no Pi, use --mock, or gpio = "none"'
+    )
+
+
+def _unclaimable(pin: int | str, error: Exception) -> RooflightError:
+    return RooflightError(
+        f"cannot claim pin {pin} ({error}); stop the program that holds it, such as the rooflight "
+        "service, or turn off the overlay that uses it in config.txt, or choose another pin"
+    )

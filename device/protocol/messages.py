@@ -47,7 +47,7 @@ AnyOrder = Start | Pause | Resume | Stop | Repeat | Annotate
 
 
 class Command(Message, frozen=True):
-    """`epoch` is copied from the device's status, and changes whenever it obeys a command.
+    """`epoch` is copied from the device's status, and changes with each command or pause.
 
     So a replayed or overtaken command is refused without trusting any clock.
     """

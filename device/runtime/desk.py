@@ -56,6 +56,7 @@ class Desk:
         if self.block is not None and self.block.active:
             self._halt()
             self.block.pause(reason)
+            self.epoch = secrets.token_hex(6)  # a resume that was already on its way is void
 
     def _carry_out(self, command: Command) -> None:
         block, order = self.block, command.order

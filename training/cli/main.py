@@ -1,5 +1,7 @@
 """The table of `rooflight`'s commands."""
 
+import importlib.util
+
 import click
 
 from device.commandline import LazyGroup
@@ -35,3 +37,8 @@ _COMMANDS = {
 @click.version_option(package_name="rooflight")
 def main() -> None:
     """A roof lamp that learns how each person reads it, and what to advise them."""
+    if importlib.util.find_spec("ndonnx") is None:
+        raise click.ClickException(
+            "this is the Pi's install, which has only rooflight-device; "
+            'on a workstation, install with the extra: pip install ".[workstation]"'
+        )

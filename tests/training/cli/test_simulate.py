@@ -78,7 +78,7 @@ def test_settings_name_a_scenario_and_a_method_and_flags_win():
 
 
 def test_a_scenario_with_only_an_outcome_gets_bayes_and_people_of_its_own():
-    outcome = "outcome(self, truth, states, actions):\n        return {'loss': abs(actions - truth).mean()}"
+    outcome = "outcome(self, truth, states, actions):\n        return {'loss': actions.mean()}"
     Path("bare.py").write_text(SCENARIO[: SCENARIO.index("informed")] + outcome)
     output = rooflight("simulate bare.py --people 2 --interactions 2 --jobs 1")
     assert "bayes stands in for align" in output and "| loss" in output
