@@ -1,0 +1,40 @@
+"""`rooflight-device calibrate`"""
+
+import contextlib
+import os
+from pathlib import Path
+
+import click
+
+from device.cli.options import exit_on_signals, settings_option
+from device.errors import RooflightError
+from device.settings import DEFAULT_FILE, DeviceSettings, read_device_settings
+
+
+@click.command()
+@settings_option
+@click.option("--mock", is_flag=True, help="Use mock pins.")
+def calibrate(settings_file: Path | None, mock: bool) -> None:
+    """Find the lamp's visible range, and save it. Sit where the participant will, in that light."""
+    from device.clock import Clock
+    from device.database import claim
+    from device.hardware.pins import open_pins
+    from device.preflight.calibration import find_range
+    from device.settings_edit import change_settings
+    from device.settings_file import render_settings
+
+    exit_on_signals()
+    settings, file = read_device_settings(settings_file), settings_file or DEFAULT_FILE
+    if not os.access(file.resolve().parent, os.W_OK):
+        raise RooflightError(f"cannot save to {file}; run this as the owner of its folder")
+    with claim(settings.data, "device"):
+        if (pins := open_pins("mock" if mock else settings.gpio)) is None:
+            raise RooflightError('with gpio = "none" there is no lamp to calibrate')
+        with contextlib.closing(pins):
+            dimmest, brightest = find_range(
+                settings.lamp, pins, Clock(), lambda question: click.confirm(question, default=None)
+            )
+    if not file.exists():
+        file.write_text(render_settings(DeviceSettings()), encoding="utf-8")
+    change_settings(file, {"lamp.dimmest_percent": dimmest, "lamp.brightest_percent": brightest})
+    click.echo(f"Saved {dimmest}% to {brightest}% in {file}.")

@@ -1,0 +1,29 @@
+"""`rooflight-device check`"""
+
+import sys
+
+import click
+
+from device.cli.options import exit_on_signals, with_settings
+from device.settings import DeviceSettings
+
+_COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red", "skip": None}
+
+
+@click.command()
+@with_settings
+def check(settings: DeviceSettings) -> None:
+    """Try everything that a session needs, and say how to mend what fails. Watch the lamp."""
+    from device.clock import Clock, SimulatedClock
+    from device.preflight.checks import Preflight
+
+    exit_on_signals()
+    failed = False
+    # Nobody is watching a mock lamp.
+    for finding in Preflight(
+        settings, SimulatedClock() if settings.gpio == "mock" else Clock()
+    ).run():
+        verdict = click.style(f"{finding.verdict:4}", fg=_COLOURS[finding.verdict])
+        click.echo(f"{verdict}  {finding.subject:9}  {finding.text}")
+        failed |= finding.verdict == "FAIL"
+    sys.exit(1 if failed else 0)

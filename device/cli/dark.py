@@ -1,0 +1,15 @@
+"""`rooflight-device dark`"""
+
+import click
+
+from device.cli.options import with_settings
+from device.hardware.pins import drive_dark
+from device.settings import DeviceSettings
+
+
+@click.command()
+@with_settings
+def dark(settings: DeviceSettings) -> None:
+    """Turn the lamp off. A pin stays driven after a crash, so the service runs this after each."""
+    if settings.gpio == "lgpio":
+        drive_dark(settings.lamp)

@@ -1,0 +1,1 @@
+"""Commissioning a rig: the checks before a session, and the lamp's calibration."""

@@ -1,0 +1,47 @@
+"""Finds the range of duty that a person in the seat can see, and is not dazzled by."""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec.structs import replace
+
+from device.clock import Clock
+from device.errors import RooflightError
+from device.hardware.lamp import Lamp
+from device.hardware.pins import Pins
+from device.settings import LampSettings
+
+# Steps that look about equally large.
+_RISING = (1, 2, 3, 4, 6, 8, 11, 15, 20, 26, 33, 42, 52, 65, 80)
+_FALLING = (100, 85, 70, 58, 47, 38, 30, 24, 19, 15, 11)
+_MIN_RANGE = 10
+
+Ask = Callable[[str], bool]
+
+
+def find_range(settings: LampSettings, pins: Pins, clock: Clock, ask: Ask) -> tuple[int, int]:
+    """The dimmest and the brightest percent. It goes through `Lamp`, so the flash limit holds."""
+    lamp = Lamp(replace(settings, dimmest_percent=1, brightest_percent=100), pins, clock)
+
+    def accepts(percent: int, question: str) -> bool:
+        lamp.show(lamp.display.signal(np.full(lamp.channels, percent)))
+        return ask(f"{percent:3}%  {question}")
+
+    try:
+        if not ask("Is the lamp dark now?"):
+            raise RooflightError(
+                f"the lamp is lit when it should be dark; set active_low = "
+                f"{str(not settings.active_low).lower()} under [lamp], or check the driver"
+            )
+        dimmest = next((p for p in _RISING if accepts(p, "Is every light clearly lit?")), None)
+        if dimmest is None:
+            raise RooflightError("the lamp never showed; check its supply, its driver and its pins")
+        levels = (percent for percent in _FALLING if percent >= dimmest + _MIN_RANGE)
+        brightest = next((p for p in levels if accepts(p, "Is it comfortable to look at?")), None)
+        if brightest is None:
+            raise RooflightError(
+                "too few levels lie between visible and dazzling; fit a diffuser, or dim the room"
+            )
+        return dimmest, brightest
+    finally:
+        lamp.close()
