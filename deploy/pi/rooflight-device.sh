@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Installed as /usr/local/bin/rooflight-device. Runs the real command as the service's user.
+set -euo pipefail
+
+if [[ $EUID -ne 0 ]]; then
+  echo "Run it with sudo: sudo rooflight-device $*" >&2
+  exit 1
+fi
+
+# Only one program can hold the pins. A block that is under way pauses, and loses nothing.
+if [[ ${1:-} =~ ^(check|calibrate|dark|run)$ && ! " $* " =~ \ (-h|--help)\  && -d /run/systemd/system ]]; then
+  if [[ ! $(systemctl is-active rooflight) =~ ^(inactive|failed)$ ]]; then
+    echo "Stopping the rooflight service until this is done." >&2
+    trap 'systemctl start --no-block rooflight' EXIT
+    systemctl stop rooflight
+  fi
+fi
+
+cd /var/lib/rooflight
+umask 077
+setpriv --reuid rooflight --regid rooflight --init-groups --reset-env \
+  env ROOFLIGHT_DEVICE_SETTINGS=/etc/rooflight/device.toml /opt/rooflight/env/bin/rooflight-device "$@"
