@@ -40,6 +40,11 @@ def plan_block(
     scenario = catalogue.choose(settings.block.scenario, settings.block.options)
     if scenario.name in catalogue.files:
         store.files.freeze(catalogue.files[scenario.name])
+    if prior := settings.learner.population_prior:
+        from training.erasure.priors import drop_erased
+
+        # An old copy of a prior must not bring anyone back.
+        drop_erased(store, store.files.folder / store.files.freeze(prior))
     return BlockSpec(
         block=f"b-{secrets.token_hex(6)}",
         participant=participant,

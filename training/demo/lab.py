@@ -69,6 +69,11 @@ class LocalLab:
                 service.result()
 
 
+def lab_name(store: Store) -> str:
+    """A lab of its own, so that this trainer never acknowledges a real rig's records."""
+    return f"demo-{store.database.identity[:6]}"
+
+
 @contextlib.contextmanager
 def local_lab(
     settings: Settings,
@@ -84,8 +89,7 @@ def local_lab(
             from training.broker import embedded_broker
 
             url = stack.enter_context(embedded_broker())
-        # A lab of its own, so that this trainer never acknowledges a real rig's records.
-        broker = BrokerSettings(url=url, lab=f"demo-{store.database.identity[:6]}")
+        broker = BrokerSettings(url=url, lab=lab_name(store))
         operator = stack.enter_context(Operator(broker, insist=False))
         if not operator.wait(lambda: operator.link.connected, _FIRST_CONNECTION_S):
             raise RooflightError(operator.link.problem or f"the broker at {url} does not answer")

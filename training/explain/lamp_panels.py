@@ -1,5 +1,7 @@
 """The lamp for each hidden value: over time on the left, and as it is now on the right."""
 
+import textwrap
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, Normalize
@@ -55,7 +57,8 @@ def _draw_history(axes: Axes, story: Story, signals: Floats) -> None:
         stripes = signals[:, row].reshape(len(moments), -1).T
         heights = row + np.linspace(-0.42, 0.42, len(stripes) + 1)
         axes.pcolormesh(edges, heights, stripes, cmap=GLOW, norm=_RANGE, rasterized=True)
-    axes.set_yticks(range(len(story.probes.cues)), list(story.probes.cues), fontsize=9)
+    names = [textwrap.fill(name, 30, max_lines=2, placeholder="…") for name in story.probes.cues]
+    axes.set_yticks(range(len(names)), names, fontsize=9)
     axes.set_ylim(len(story.probes.cues) - 0.5, -0.5)
     axes.set_title(f"The lamp for each {'advice' if story.scenario.advised else 'hidden value'}")
     plots.count_interactions(axes)
@@ -75,12 +78,12 @@ def _draw_lamps(axes: Axes, title: str, story: Story, signals: Floats) -> None:
         ink = "white" if value < 0 else "black"
         axes.text(x, y, f"{value:z.1f}", color=ink, size=0.32 * size, ha="center", va="center")
     middles = np.arange(states) * (channels + _GROUP_GAP) + (channels - 1) / 2
-    names = list(story.probes.states)
-    if states < len(names):
-        names = ["in each state"]
-    elif states > 1:
-        names = ["\n".join(name.replace(", ", ",").rsplit(" ", 1)) for name in names]
-    axes.set_xticks(middles, names, fontsize=8)
+    if states < len(story.probes.states):
+        axes.set_xticks(middles, ["in each state"], fontsize=8)
+    else:
+        axes.set_xticks(middles, list(story.probes.states), fontsize=8)
+        name = story.scenario.wording.get("state", "state")
+        axes.set_xlabel(textwrap.fill(name, round(7 * _width(signals))), fontsize=8)
     half = _width(signals) / 2
     axes.set_xlim(middles.mean() - half, middles.mean() + half)
     axes.set_title(title, loc="center")

@@ -28,8 +28,7 @@ def probes_for(scenario: Scenario) -> Probes:
         scenario.wording.get(f"{word}_{_numbers(cue)}", _numbers(cue)): cue
         for cue in _cues(scenario.cue)
     }
-    name = scenario.wording.get("state", "state")
-    return Probes(cues, {f"{name} {_numbers(s)}": s for s in _states(scenario)})
+    return Probes(cues, {_numbers(state): state for state in _states(scenario)})
 
 
 def _cues(space: Box) -> Floats:
@@ -50,7 +49,7 @@ def _states(scenario: Scenario) -> Floats:
     space = scenario.state
     if isinstance(space, Choice) and space.count**space.size <= _MOST_STATES:
         return space.members()
-    shares = (-0.75, 0, 0.75) if scenario.channels == 1 else (0,)
+    shares = (-0.8, 0, 0.8) if scenario.channels == 1 else (0,)
     return np.array([space.nearest(space.middle + share * space.radius) for share in shares])
 
 

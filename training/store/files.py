@@ -19,12 +19,6 @@ from device.userfile import read_text, text_digest
 from training.learning.settings import LearnerSettings
 
 
-def frozen_name(file: Path, text: str | None = None) -> str:
-    """What the copy of `file` is called. Give its `text` if that has been read already."""
-    digest = text_digest(read_text(file) if text is None else text)
-    return f"{digest}{'.py' if file.suffix == '.py' else '.json'}"
-
-
 class FrozenFiles:
     def __init__(self, data: Path) -> None:
         self.folder = data / "files"
@@ -32,7 +26,7 @@ class FrozenFiles:
 
     def freeze(self, file: Path) -> str:
         text = read_text(file)
-        copy = self.folder / frozen_name(file, text)
+        copy = self.folder / f"{text_digest(text)}{'.py' if file.suffix == '.py' else '.json'}"
         if not copy.exists():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             partial = copy.with_suffix(f".{os.getpid()}.partial")
@@ -41,7 +35,14 @@ class FrozenFiles:
                 out.flush()
                 os.fsync(out.fileno())
             partial.replace(copy)
+        if copy.suffix == ".json":  # a fitted prior names people, so erasure must find it
+            origin = str(file.resolve())
+            (self.folder / f"{text_digest(origin)}.origin").write_text(origin, encoding="utf-8")
         return copy.name
+
+    def origins(self) -> list[Path]:
+        """Where the fitted priors were copied from."""
+        return [Path(read_text(note)) for note in sorted(self.folder.glob("*.origin"))]
 
     def freeze_learner(self, settings: LearnerSettings) -> dict[str, Any]:
         """The form that goes in a block's spec."""
