@@ -16,6 +16,7 @@ from device.runtime.journal import Journal
 from device.scenarios import Scenario
 from device.scenarios.catalogue import Catalogue
 
+OPERATOR_PAUSE = "paused by the operator"
 _REMEMBERED_REPLIES = 32
 
 
@@ -73,7 +74,7 @@ class Desk:
             case Annotate(text):
                 block.log.write(Note(text))
             case Pause():
-                self.pause("paused by the operator")
+                self.pause(OPERATOR_PAUSE)
             case Resume() if block.log.paused:
                 self._check_stop_button()
                 block.resume()

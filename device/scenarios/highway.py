@@ -20,6 +20,7 @@ class Highway(Scenario):
             "instructions": "The car ahead is about to pick a lane, and its roof lamp hints at "
             "how it drives. At each step, choose the lane that the car will not take.",
             "loss": "collision rate",
+            "reveal": "This car {truth}",
             "action_0": "left lane",
             "action_1": "right lane",
             "truth_0": "keeps to the left lane",
