@@ -1,5 +1,7 @@
 """Outside programs that tests use, and our own commands as real processes."""
 
+import contextlib
+import csv
 import os
 import shutil
 import subprocess
@@ -36,3 +38,20 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+@contextlib.contextmanager
+def running(*arguments, cwd):
+    """A command in the background, with its output in a file in `cwd`. It is killed afterwards."""
+    with (cwd / "output.log").open("ab") as log:
+        process = subprocess.Popen(list(map(str, arguments)), cwd=cwd, stdout=log, stderr=log)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def read_csv(file):
+    with file.open(newline="", encoding="utf-8") as lines:
+        return list(csv.DictReader(lines))
