@@ -32,9 +32,9 @@ def _check_url(context: click.Context, option: click.Parameter, url: str | None)
     "--person",
     default="backwards",
     show_default=True,
-    help="A simulated person's name, or FILE.py:Class.",
+    help="A simulated person's name, FILE.py:Class, or `me` to drive in your browser.",
 )
-@click.option("--seed", type=click.IntRange(0, 2**53), default=0, show_default=True)
+@click.option("--seed", type=click.IntRange(0, 2**53), help="[default: 0, or random for `me`]")
 @click.option(
     "--broker",
     metavar="mqtt://HOST:PORT",
@@ -42,19 +42,27 @@ def _check_url(context: click.Context, option: click.Parameter, url: str | None)
     help="Use this broker instead of the embedded one.",
 )
 @click.option("--headless", is_flag=True, help="No page and no pacing; wait for each new policy.")
+@click.option("--stay", is_flag=True, help="Go on serving the console once the block is over.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The console's.  [default: a free one]")
 def demo(
     settings: Settings,
     learner_changes: dict[str, Any],
     person: str,
-    seed: int,
+    seed: int | None,
     broker: str | None,
     headless: bool,
+    stay: bool,
+    port: int | None,
 ) -> None:
     """Run a broker, the trainer and a mock rig here, and watch the lamp adapt to one person.
 
     Its data goes to ./rooflight-demo unless --data says otherwise.
     """
-    from training.demo.run import run_demo
+    from training.demo.run import ME, Pages, run_demo
 
+    if headless and (person == ME or stay or port is not None):
+        raise click.UsageError(
+            "--headless serves no page, so it takes no --person me, --stay or --port"
+        )
     settings = replace(settings, learner=replace(settings.learner, **learner_changes))
-    run_demo(settings, person, seed, broker, headless)
+    run_demo(settings, person, seed, broker, None if headless else Pages(port or 0, stay))

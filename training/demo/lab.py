@@ -13,6 +13,7 @@ from device.errors import RooflightError
 from device.protocol.broker import BrokerSettings
 from device.protocol.messages import Start, Stop
 from device.protocol.records import BlockSpec
+from device.runtime.desk import OPERATOR_PAUSE
 from device.runtime.device import Device
 from device.runtime.service import open_device
 from device.settings import DeviceSettings
@@ -51,9 +52,10 @@ class LocalLab:
         while not self.store.is_whole(spec.block):
             self._raise_if_a_service_died()
             status, learning = self.device.status.last, self.operator.learning.get(RIG)
+            stuck = status.phase == "paused" and status.reason != OPERATOR_PAUSE
             troubles = [
                 learning.problem if learning and learning.block == spec.block else "",
-                status.reason if pauses_fail and status.phase == "paused" else "",
+                status.reason if pauses_fail and stuck else "",
                 status.policy_refused and f"the device refused a policy: {status.policy_refused}",
                 self.operator.trainer.rejected and self.store.rejected()[-1].reason,
             ]

@@ -1,13 +1,16 @@
 """One person through the whole loop, leaving a learning curve."""
 
+import contextlib
 import math
 import statistics
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import click
 from msgspec.structs import replace
 
-from device.clock import HurriedClock, SimulatedClock
+from device.clock import Clock, HurriedClock, SimulatedClock
 from device.hardware.mock import fully_wired
 from device.protocol.records import BlockSpec, Interaction, Pacing
 from device.runtime.device import Device
@@ -21,27 +24,62 @@ from training.demo.terminal import DemoTerminal
 from training.people.catalogue import load_person
 from training.settings import Settings
 
+ME = "me"  # the person who is not simulated
 _SPEED = 3  # times real life, so that a simulated person's block takes some 20 seconds
 _SIMULATED_PACING = Pacing(gap_s=1.0, rating_s=1.0)
+_NEWCOMER_PACING = Pacing(response_s=120.0, rating_s=120.0, timeouts_to_pause=1)
 _EARLY = 5  # interactions in which the lamp is still adapting
 
 
-def run_demo(settings: Settings, person: str, seed: int, url: str | None, headless: bool) -> None:
+class Pages(NamedTuple):
+    port: int = 0  # any free one
+    stay: bool = False  # go on serving once the block is over
+
+
+def run_demo(
+    settings: Settings, person: str, seed: int | None, url: str | None, pages: Pages | None
+) -> None:
+    """With no `pages` it is headless."""
     catalogue = Catalogue(settings.scenarios)
     scenario = catalogue.open(catalogue.choose(settings.block.scenario, settings.block.options))
-    rig = fully_wired(DeviceSettings(scenarios=list(catalogue.files.values())), _axes(scenario))
-    settings = replace(settings, pacing=_SIMULATED_PACING)
-    clock = SimulatedClock() if headless else HurriedClock(_SPEED)
-    with local_lab(settings, url, rig, clock, _seat(person, scenario)) as lab:
-        spec = plan_block(lab.store, settings, new_code("sim"), seed, simulated=True)
+    rig = DeviceSettings(scenarios=list(catalogue.files.values()))
+    if me := person == ME:
+        pacing = _NEWCOMER_PACING if settings.pacing == Pacing() else settings.pacing
+        rig, clock, seat = replace(rig, gpio="none"), Clock(), None
+        code, who = new_code("me"), "you, with the lamp on your screen"
+    else:
+        pacing, seed = _SIMULATED_PACING, seed or 0
+        rig, seat = fully_wired(rig, _axes(scenario)), _seat(person, scenario)
+        clock = HurriedClock(_SPEED) if pages else SimulatedClock()
+        code, who = new_code("sim"), f"a simulated person ({person}) on mock pins"
+    settings = replace(settings, pacing=pacing)
+    with local_lab(settings, url, rig, clock, seat) as lab, contextlib.ExitStack() as stack:
+        spec = plan_block(lab.store, settings, code, seed, simulated=not me, screen=me)
         click.echo(
-            f"{scenario.name} with {settings.learner.method}: a simulated person ({person}) on "
-            f"mock pins, through {lab.settings.broker.url}"
+            f"{scenario.name} with {settings.learner.method}: {who}, "
+            f"through {lab.settings.broker.url}"
         )
+        if pages:
+            stack.enter_context(_serving(lab.settings, pages.port, me))
         lab.start(spec)
-        _follow(lab, spec, scenario, animate=not headless)
+        _follow(lab, spec, scenario, animate=pages is not None)
         losses = [trial.interaction.loss for trial in lab.store.history(spec.block).lessons]
-    _conclude(settings, spec, scenario, [loss for loss in losses if loss is not None])
+        _conclude(settings, spec, scenario, [loss for loss in losses if loss is not None])
+        if pages and pages.stay:
+            with contextlib.suppress(KeyboardInterrupt):
+                click.echo("Still serving: start another block from the console, or press Ctrl-C.")
+                threading.Event().wait()
+
+
+@contextlib.contextmanager
+def _serving(settings: Settings, port: int, me: bool) -> Iterator[None]:
+    from training.console.server import running_console
+
+    with running_console(settings, port=port, may_resume=me) as console:
+        click.echo(f"Live console: {console.url}")
+        if me:
+            click.secho(f"Open this to drive: {console.screen_url}", bold=True)
+        yield
 
 
 def _axes(scenario: Scenario) -> int:
@@ -70,7 +108,7 @@ def _follow(lab: LocalLab, spec: BlockSpec, scenario: Scenario, animate: bool) -
         terminal.show(lab.device.cabin.view, losses, lamps)
 
     with DemoTerminal(scenario, spec.interactions, animate) as terminal:
-        lab.finish(spec, watch)
+        lab.finish(spec, watch, pauses_fail=spec.simulated)
 
 
 def _conclude(settings: Settings, spec: BlockSpec, scenario: Scenario, losses: list[float]) -> None:

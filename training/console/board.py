@@ -1,0 +1,136 @@
+"""The server's end of the operator's console."""
+
+import asyncio
+from typing import Annotated, Any
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from device.errors import RooflightError
+from device.protocol.messages import Annotate, Pause, Repeat, Resume, Stop
+from device.protocol.records import Name, Number
+from device.protocol.status import DeviceStatus
+from device.scenarios.catalogue import BUILT_IN
+from training.blocks import new_code, plan_block
+from training.console.curve import Curve
+from training.console.hub import Hub
+from training.console.sockets import Request
+from training.console.study import StudyDesk, StudyRequest
+from training.console.wording import wording_for
+from training.learning.settings import METHODS, STRATEGIES, Method, Strategy
+from training.store.store import Store
+
+_DONE = {Pause: "paused", Resume: "resumed", Stop: "stopped", Annotate: "added the note to"}
+
+
+class Command(Request, frozen=True):
+    rig: Name
+    block: Name  # the one that the operator was looking at
+    order: Pause | Resume | Stop | Repeat | Annotate
+
+
+class Start(Request, frozen=True):
+    rig: Name
+    participant: Annotated[str, Meta(max_length=200)]  # empty for a new code
+    scenario: Name
+    interactions: Number
+    method: Method
+    strategy: Strategy
+    screen: bool
+    practice: bool
+    dims: int | None = None
+
+
+class BoardPage:
+    requests = Command | Start | StudyRequest
+
+    def __init__(self, hub: Hub, study: StudyDesk | None) -> None:
+        self._hub, self._study = hub, study
+        self._curves: dict[str, Curve] = {}
+
+    def frame(self) -> dict[str, Any]:
+        hub, operator = self._hub, self._hub.operator
+        devices = [status for _, status in sorted(operator.devices.items())]
+        self._curves = {
+            status.block: self._curves.get(status.block) or Curve(hub.store, status.block)
+            for status in devices
+            if status.block
+        }
+        return {
+            "lab": hub.settings.broker.lab,
+            "connected": hub.connected,
+            "broker_problem": operator.link.problem,
+            "trainer": operator.trainer,
+            "other_store": operator.trainer.store not in (None, hub.store.database.identity),
+            "rigs": [self._rig(status) for status in devices],
+            "choices": None if self._study else self._choices(),
+            "study": self._study.overview() if self._study else None,
+        }
+
+    async def handle(self, request: Command | Start | StudyRequest) -> str:
+        if isinstance(request, Command):
+            rig, block, order = request.rig, request.block, request.order
+            await asyncio.to_thread(self._hub.operator.command, rig, order, block)
+            if isinstance(order, Repeat):
+                return f"{rig} confirmed: voided interaction {order.interaction} of block {block}."
+            return f"{rig} confirmed: {_DONE[type(order)]} block {block}."
+        if isinstance(request, Start):
+            if self._study:
+                raise RooflightError("this console runs a study; start blocks from its list")
+            return await asyncio.to_thread(self._start, request)
+        if self._study is None:
+            raise RooflightError("no study is open; start the console with --study FILE")
+        return await self._study.handle(request)
+
+    def close(self) -> None:
+        self._curves.clear()
+
+    def _rig(self, status: DeviceStatus) -> dict[str, Any]:
+        hub, learning = self._hub, self._hub.operator.learning.get(status.rig)
+        spec = hub.spec(status.block)
+        if spec is None:
+            return {"device": status}
+        scenario, curve = hub.store.files.scenario(spec.scenario), self._curves[spec.block]
+        curve.catch_up()
+        overrides = self._study.wording(spec.block) if self._study else hub.settings.wording
+        return {
+            "device": status,
+            "learning": learning if learning and learning.block == spec.block else None,
+            "channels": scenario.channels,
+            "loss_name": wording_for(scenario, overrides)["loss"],
+            "curve": curve.points,
+            "notes": list(curve.notes),
+        }
+
+    def _choices(self) -> dict[str, Any]:
+        settings = self._hub.settings
+        return {
+            "scenarios": [*BUILT_IN, *self._hub.catalogue.files],
+            "methods": METHODS,
+            "strategies": STRATEGIES,
+            "block": settings.block,
+            "method": settings.learner.method,
+            "strategy": settings.learner.strategy,
+        }
+
+    def _start(self, asked: Start) -> str:
+        settings = self._hub.settings
+        # The file's options belong to the file's scenario.
+        options = settings.block.options if asked.scenario == settings.block.scenario else {}
+        block = replace(
+            settings.block,
+            scenario=asked.scenario,
+            options=options | ({} if asked.dims is None else {"dims": asked.dims}),
+            interactions=asked.interactions,
+        )
+        learner = replace(settings.learner, method=asked.method, strategy=asked.strategy)
+        with Store(settings.data) as store:
+            spec = plan_block(
+                store,
+                replace(settings, block=block, learner=learner),
+                asked.participant.strip() or new_code(),
+                screen=asked.screen,
+                practice=asked.practice,
+            )
+            self._hub.operator.start(asked.rig, spec, store.database.identity)
+        return f"{asked.rig} confirmed: started block {spec.block} for {spec.participant}."

@@ -1,0 +1,113 @@
+"""What both pages draw on: the broker, the store and the settings. It lives on the event loop."""
+
+import asyncio
+import contextlib
+import secrets
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from device.protocol.codec import BadMessage, decode, encode
+from device.protocol.link import Connected, Delivery, Link
+from device.protocol.live import Input, View
+from device.protocol.records import BlockSpec
+from device.protocol.status import DeviceStatus
+from device.protocol.topics import Topics
+from device.scenarios.catalogue import Catalogue
+from training.operator import Operator
+from training.settings import Settings
+from training.store.store import Store
+
+
+class Hub:
+    def __init__(self, settings: Settings, stack: contextlib.ExitStack) -> None:
+        """`stack` closes what this opens."""
+        self.catalogue = Catalogue(settings.scenarios)
+        usual = self.catalogue.choose(settings.block.scenario, settings.block.options)
+        # From here on scenarios go by name, so that no page can name a file.
+        self.settings = replace(
+            settings,
+            scenarios=list(self.catalogue.files.values()),
+            block=replace(settings.block, scenario=usual.name),
+        )
+        self.store = stack.enter_context(Store(settings.data, create=True))
+        self.on_view: list[Callable[[str, View], None]] = []
+        self._views: dict[str, View] = {}
+        self._watchers: set[asyncio.Event] = set()
+        self._loop = asyncio.get_running_loop()
+
+        self.operator = stack.enter_context(Operator(settings.broker, insist=False))
+        self.operator.on_change.append(lambda: self._hand_over(self.changed))
+        self._link = Link(
+            settings.broker,
+            f"screen-{secrets.token_hex(4)}",
+            [Topics(settings.broker.lab).rig("+", "view")],
+            lambda event: self._hand_over(lambda: self._receive(event)),
+        )
+        self._link.start()
+        stack.callback(self._link.close)
+
+    @property
+    def connected(self) -> bool:
+        return self.operator.link.connected and self._link.connected
+
+    def online(self) -> dict[str, DeviceStatus]:
+        devices = self.operator.devices if self.connected else {}
+        return {rig: status for rig, status in sorted(devices.items()) if status.online}
+
+    def spec(self, block: str | None) -> BlockSpec | None:
+        """None until the trainer has stored the block's start."""
+        stored = self.store.block(block) if block else None
+        return stored.spec if stored else None
+
+    def view(self, status: DeviceStatus) -> View:
+        """The rig's latest view. Views are not retained, so at first its status stands in."""
+        view = self._views.get(status.rig)
+        if view is not None and view.block == status.block:
+            return view
+        spec = self.spec(status.block)
+        return View(
+            phase=status.phase if status.phase in ("idle", "paused", "ended") else "waiting",
+            block=status.block,
+            scenario=spec.scenario if spec else None,
+            interaction=status.completed,
+            interactions=status.interactions,
+            virtual_lamp=status.pins == "none",
+        )
+
+    def send(self, rig: str, message: Input) -> None:
+        self._link.publish(self._link.topics.rig(rig, "input"), encode(message))
+
+    def changed(self) -> None:
+        for watcher in self._watchers:
+            watcher.set()
+
+    @contextlib.contextmanager
+    def watch(self) -> Iterator[asyncio.Event]:
+        """An event that is set whenever a page may need drawing again."""
+        watcher = asyncio.Event()
+        self._watchers.add(watcher)
+        try:
+            yield watcher
+        finally:
+            self._watchers.remove(watcher)
+
+    def _hand_over(self, action: Callable[[], None]) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(action)
+
+    def _receive(self, event: Delivery | Connected) -> None:
+        if isinstance(event, Connected):
+            self._views.clear()  # newer ones may have been missed
+        elif not event.retained:
+            rig, channel = self._link.topics.split(event.topic)
+            if channel == "view":
+                with contextlib.suppress(BadMessage):
+                    self._take_view(rig, decode(event.payload, View))
+        self.changed()
+
+    def _take_view(self, rig: str, view: View) -> None:
+        if view != self._views.get(rig):
+            self._views[rig] = view
+            for listener in self.on_view:
+                listener(rig, view)

@@ -1,0 +1,133 @@
+"""Starts and stops the web server."""
+
+import asyncio
+import contextlib
+import os
+import socket
+import ssl
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+from aiohttp import web
+
+from device.commandline import run_as_service
+from device.errors import RooflightError
+from training.console import DEFAULT_HOST, DEFAULT_PORT
+from training.console.access import Access, Role, is_loopback
+from training.console.app import make_app
+from training.console.hub import Hub
+from training.console.study import StudyDesk
+from training.settings import Settings
+from training.study.guide import Guide
+
+
+@dataclass(frozen=True)
+class Console:
+    url: str
+    token_files: dict[Role, Path]
+
+    @property
+    def screen_url(self) -> str:
+        return f"{self.url}screen"
+
+
+def serve(
+    settings: Settings,
+    study_file: Path | None = None,
+    host: str = DEFAULT_HOST,
+    port: int = DEFAULT_PORT,
+    tokens: bool = False,
+    certificate: Path | None = None,
+) -> None:
+    """Until Ctrl-C or SIGTERM. Call it on the main thread."""
+    stopped = threading.Event()
+    run_as_service(stopped.set)
+    with running_console(settings, study_file, host, port, tokens, certificate) as console:
+        click.echo(f"Operator's console:   {console.url}")
+        click.echo(f"Participant's screen: {console.screen_url}")
+        for role, file in console.token_files.items():
+            click.echo(f"The {role}'s token is in {file}")
+        if not (is_loopback(host) or certificate):
+            click.echo("Without --certificate, others on this network can read the traffic.")
+        stopped.wait()
+
+
+@contextlib.contextmanager
+def running_console(
+    settings: Settings,
+    study_file: Path | None = None,
+    host: str = DEFAULT_HOST,
+    port: int = DEFAULT_PORT,
+    tokens: bool = False,
+    certificate: Path | None = None,
+    may_resume: bool = False,
+) -> Iterator[Console]:
+    """On a thread of its own. Port 0 is any free one.
+
+    With `may_resume` the participant's page can end a pause, for someone who has no operator.
+    """
+    access, tls = Access(settings.data, host, tokens), _tls(certificate)
+    started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
+
+    async def run(listener: socket.socket) -> None:
+        with contextlib.ExitStack() as stack:
+            try:
+                guide = stack.enter_context(Guide(settings, study_file)) if study_file else None
+                hub = Hub(settings, stack)
+                app = make_app(hub, access, StudyDesk(hub, guide) if guide else None, may_resume)
+                runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+                await runner.setup()
+                await web.SockSite(runner, listener, ssl_context=tls).start()
+            except Exception as error:
+                started.set_exception(error)
+                return
+            started.set_result((asyncio.get_running_loop(), done := asyncio.Event()))
+            await done.wait()
+            await runner.cleanup()
+
+    with _listen(host, port) as listener:
+        url = f"{'https' if tls else 'http'}://{_name(host)}:{listener.getsockname()[1]}/"
+        thread = threading.Thread(target=asyncio.run, args=[run(listener)], daemon=True)
+        thread.start()
+        loop, done = started.result()
+        try:
+            yield Console(url, access.token_files)
+        finally:
+            loop.call_soon_threadsafe(done.set)
+            thread.join(timeout=5)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise RooflightError(
+            f"cannot listen on {host}, port {port}: {cause}; choose another with --host or --port"
+        ) from error
+
+
+def _name(host: str) -> str:
+    if host in ("", "0.0.0.0", "::"):
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host
+
+
+def _tls(certificate: Path | None) -> ssl.SSLContext | None:
+    if certificate is None:
+        return None
+    if certificate.stat().st_mode & 0o077:
+        raise RooflightError(f"others can read the key in {certificate}; run chmod 600 on it")
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate)
+    except ssl.SSLError as error:
+        raise RooflightError(
+            f"{certificate} must hold a certificate and its key, as PEM"
+        ) from error
+    return context

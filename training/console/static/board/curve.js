@@ -1,0 +1,48 @@
+// The learning curve, and the trust that the person reported.
+import { capital, html, number, range, svg } from "../shared/dom.js";
+
+const [WIDTH, LEFT, RIGHT, TOP, FOOT] = [560, 40, 12, 10, 40];
+const MAX_AHEAD = 60; // of a long block's interactions, how many to leave room for
+
+export function curves(points, lossName, planned, recentLoss) {
+  const series = (key) => points.filter((p) => p[key] != null).map((p) => [p.interaction, p[key]]);
+  const [losses, trusts] = [series("loss"), series("trust")];
+  const first = points[0]?.interaction ?? 1;
+  const last = Math.max(first + 1, points.at(-1)?.interaction ?? 0, Math.min(planned, MAX_AHEAD));
+  const recent = recentLoss != null && html("span", {}, `last five: ${number(recentLoss)}`);
+  return [
+    html("h3", {}, `Learning curve: ${lossName}`, recent),
+    chart("loss", capital(lossName), losses, [first, last], trusts.length ? 165 : 290),
+    trusts.length > 0 && [html("h3", {}, "Reported trust"), chart("trust", "Reported trust", trusts, [first, last], 150)],
+  ];
+}
+
+/** Round values from at or below `low` to at or above `high`, in about `count` steps. */
+function ticks(low, high, count) {
+  const power = 10 ** Math.floor(Math.log10((high - low) / count));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power * count >= high - low - 1e-9);
+  const from = Math.floor(low / step);
+  return range(Math.ceil(high / step - 1e-9) - from + 1).map((i) => (from + i) * step);
+}
+
+function chart(kind, label, points, [first, last], height) {
+  const values = points.map(([, value]) => value);
+  const levels = ticks(Math.min(0, ...values), Math.max(1, ...values), height > 200 ? 5 : 3);
+  const x = (value) => LEFT + 8 + ((value - first) / (last - first)) * (WIDTH - LEFT - RIGHT - 8);
+  const y = (value) => TOP + ((levels.at(-1) - value) / (levels.at(-1) - levels[0])) * (height - TOP - FOOT);
+  const marks = ticks(first, last, 15).filter((n) => Number.isInteger(n) && n >= first && n <= last);
+  return svg(
+    "svg",
+    { class: `chart ${kind}`, viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": `${label} by interaction` },
+    levels.map((level) => [
+      svg("path", { class: "rule", d: `M${LEFT} ${y(level)}H${WIDTH}` }),
+      svg("text", { class: "level", x: LEFT - 8, y: y(level) + 4 }, number(level)),
+    ]),
+    marks.map((n) => svg("text", { x: x(n), y: height - FOOT + 19 }, `${n}`)),
+    svg("text", { x: (LEFT + WIDTH) / 2, y: height - 4 }, "interaction"),
+    svg("polyline", { points: points.map(([n, value]) => `${x(n)},${y(value)}`).join(" ") }),
+    points.map(([n, value]) =>
+      svg("circle", { cx: x(n), cy: y(value), r: points.length > MAX_AHEAD ? 1.5 : 4 }, svg("title", {}, `${n}: ${number(value)}`)),
+    ),
+  );
+}

@@ -1,0 +1,45 @@
+// The operator's console.
+import { html, redraw } from "../shared/dom.js";
+import { paced } from "../shared/pace.js";
+import { connect } from "../shared/socket.js";
+import { commander } from "./commands.js";
+import { check, rigCard } from "./rig.js";
+import { studyPanel } from "./study.js";
+
+const part = (id) => document.getElementById(id);
+const link = connect("/socket/console", "operator", paced(draw));
+const send = commander(link, part("reply"));
+const showStudy = studyPanel(part("study"), send);
+const cards = new Map();
+
+function draw() {
+  const { frame } = link;
+  if (frame === null) return;
+  const { trainer, rigs } = frame;
+  const live = link.open && frame.connected;
+  document.body.classList.toggle("stale", !live);
+  redraw(part("health"), [live, trainer], () => [
+    check(live, `Broker, lab ${frame.lab}`, "No broker"),
+    check(live && trainer.online, `Trainer, ${trainer.stored} records stored`, "No trainer"),
+  ]);
+  const troubles = problems(frame);
+  redraw(part("problems"), troubles, () => troubles.map((text) => html("p", {}, text)));
+
+  const names = rigs.map(({ device }) => device.rig);
+  for (const name of names) if (!cards.has(name)) cards.set(name, rigCard(name, send));
+  redraw(part("rigs"), names, () => names.map((name) => cards.get(name).element));
+  for (const rig of rigs) cards.get(rig.device.rig).show(rig, frame.choices, live);
+  if (frame.study) showStudy(frame.study, rigs.map(({ device }) => device));
+}
+
+function problems({ connected, broker_problem, trainer, other_store, rigs }) {
+  if (!link.open) return ["The console has stopped, or cannot be reached. This is what it last showed."];
+  if (!connected) return [`Not connected: ${broker_problem || "the broker is away"}.`];
+  return [
+    !trainer.online && "The trainer is not running. Start it with: rooflight train",
+    other_store && "The trainer uses another data folder. Give both the same --data.",
+    trainer.problem && `Trainer: ${trainer.problem}`,
+    trainer.rejected && `The trainer has kept ${trainer.rejected} unusable records aside.`,
+    !rigs.length && "No rig has connected. Start one with: rooflight-device run",
+  ].filter(Boolean);
+}

@@ -1,0 +1,47 @@
+// The participant's screen: chooses between a notice, the questionnaire and the task itself.
+import { redraw } from "../shared/dom.js";
+import { paced } from "../shared/pace.js";
+import { connect } from "../shared/socket.js";
+import { driving } from "./driving.js";
+import { notice, noticeKind } from "./notices.js";
+import { questionnaire, savedBlocks } from "./questionnaire.js";
+
+const HEARTBEAT_MS = 500;
+const main = document.querySelector("main");
+let task = null; // the driving view, while it is on show
+
+const refresh = paced(draw);
+const link = connect(`/socket/screen${location.search}`, "participant", refresh);
+
+function draw() {
+  const { frame } = link;
+  if (frame === null) return;
+  const { now, questions, wording } = frame;
+  const kind = questions ? "questions" : noticeKind(frame, link.open);
+  document.title = wording.title;
+  if (kind !== null) task = null;
+  if (kind === "questions") {
+    redraw(main, [kind, questions.block], () => questionnaire(questions, wording, link, refresh));
+  } else if (kind !== null) {
+    const saved = savedBlocks.has(now?.block);
+    const key = [kind, now?.block, frame.rigs, wording, saved];
+    redraw(main, key, () => notice(kind, frame, link, saved));
+  } else {
+    redraw(main, ["driving", now.block, wording], () => (task = driving(frame, link)).element);
+    task.show(frame);
+  }
+}
+
+setInterval(() => {
+  if (link.frame?.seat === "yours") link.tell({ type: "here", block: link.frame.now.block });
+}, HEARTBEAT_MS);
+
+// Nobody can read a lamp on a hidden page.
+document.addEventListener("visibilitychange", () => document.hidden && link.tell({ type: "leave" }));
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.altKey || event.metaKey || event.target.closest("dialog")) return;
+  // A held key would answer one step after another.
+  const held = event.repeat && ["Enter", " "].includes(event.key);
+  if (held || task?.press(event)) event.preventDefault();
+});

@@ -1,0 +1,21 @@
+// A flash is two changes, so holding each picture this long allows under three flashes a second.
+const HOLD_MS = 175;
+
+/** Calls `draw` at once if it may, or else once the hold is over. Calls in between merge. */
+export function paced(draw) {
+  let holding = false;
+  let wanted = false;
+  return function request() {
+    wanted = holding;
+    if (holding) return;
+    holding = true;
+    try {
+      draw();
+    } finally {
+      setTimeout(() => {
+        holding = false;
+        if (wanted) request();
+      }, HOLD_MS);
+    }
+  };
+}

@@ -1,0 +1,132 @@
+"""A study as the two pages see it, and what the operator may ask of it."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from device.errors import RooflightError
+from device.protocol.messages import Stop
+from device.protocol.records import Count, Name, Text
+from training.console.hub import Hub
+from training.console.shown import Questions
+from training.console.sockets import Request
+from training.study.forms import Form
+from training.study.guide import Guide
+from training.study.roster import Participant
+
+
+class Enrol(Request, frozen=True):
+    consented: bool
+
+
+class _About(Request, frozen=True):
+    """It names the stage that the operator was looking at, and is refused at any other."""
+
+    code: Name
+    position: Count
+
+
+class Begin(_About, frozen=True):
+    rig: Name
+
+
+class Skip(_About, frozen=True):
+    pass
+
+
+class Abandon(_About, frozen=True):
+    pass
+
+
+class Drop(_About, frozen=True):
+    reason: Text = ""
+
+
+StudyRequest = Enrol | Begin | Skip | Abandon | Drop
+
+
+class StudyDesk:
+    def __init__(self, hub: Hub, guide: Guide) -> None:
+        self._hub, self._guide = hub, guide
+        self._version, self._remembered = 0, dict[object, Any]()
+
+    def overview(self) -> dict[str, Any]:
+        study = self._guide.study
+        return {
+            "title": study.title or study.name,
+            "planned": study.participants,
+            "consent_form": study.consent_form,
+            "people": self._read("people", lambda: list(map(_row, self._guide.participants()))),
+        }
+
+    def wording(self, block: str | None) -> dict[str, str]:
+        wording: dict[str, str] = self._read(("wording", block), lambda: self._guide.wording(block))
+        return wording
+
+    def questions(self, rig: str) -> Questions | None:
+        form: Form | None = self._read(("form", rig), lambda: self._guide.questionnaire_due(rig))
+        if form is None:
+            return None
+        places = {question.id: place for place, question in enumerate(form.questions)}
+        answers = {places[item]: answer for item, answer in form.answers.items() if item in places}
+        texts = [question.text for question in form.questions]
+        return Questions(
+            form.block, form.introduction, form.low, form.high, form.points, texts, answers
+        )
+
+    def save_answers(self, block: str, answers: Mapping[int, int | None]) -> None:
+        guide = self._guide
+        with guide.lock:
+            query = "SELECT scenario FROM study_blocks WHERE block = ?"
+            row = guide.store.database.sql.execute(query, [block]).fetchone()
+        items = guide.study.questionnaire.items(row[0]) if row else []
+        if max(answers) >= len(items):
+            raise RooflightError(f"block {block} has no question {max(answers) + 1}")
+        guide.save_answers(block, {items[place].id: answer for place, answer in answers.items()})
+
+    async def handle(self, request: StudyRequest) -> str:
+        return await asyncio.to_thread(self._carry_out, request)
+
+    def _carry_out(self, request: StudyRequest) -> str:
+        guide, operator = self._guide, self._hub.operator
+        if isinstance(request, Enrol):
+            return f"Enrolled {guide.enrol(request.consented).code}. Write this code on their form."
+        code, step = request.code, guide.next_step(request.code)
+        if step.position != request.position:
+            raise RooflightError(f"{code} has moved on to another stage; look again")
+        running = operator.devices.get(step.rig or "")
+        on_rig = running and running.block == step.block and running.phase != "ended"
+        match request:
+            case Begin(rig=rig):
+                if guide.questionnaire_due(rig):
+                    raise RooflightError(f"a questionnaire is open on {rig}; wait, or skip it")
+                spec = guide.plan(code)
+                operator.start(rig, spec, guide.store.database.identity)
+                return f"{rig} confirmed: started block {spec.block} for {code}."
+            case Skip():
+                guide.skip_questionnaire(code)
+                return f"{code}'s remaining questions are recorded as declined."
+            case Abandon():
+                if on_rig:
+                    raise RooflightError(f"{step.rig} still has this block; resume or stop it")
+                guide.abandon_block(code)
+                return f"{code}'s block is given up, and will start afresh."
+            case Drop(reason=reason):
+                if on_rig:
+                    operator.command(step.rig, Stop("the participant dropped out"), step.block)
+                guide.drop_out(code, reason)
+                return f"{code} has dropped out. Their order passes to the next person."
+
+    def _read(self, key: object, read: Callable[[], Any]) -> Any:
+        """Reads again only once the store has changed, which it does not between steps."""
+        version = self._hub.store.database.sql.execute("PRAGMA data_version").fetchone()[0]
+        if version != self._version:
+            self._version, self._remembered = version, {}
+        if key not in self._remembered:
+            self._remembered[key] = read()
+        return self._remembered[key]
+
+
+def _row(person: Participant) -> dict[str, Any]:
+    stages = [f"{scenario}: {condition or 'practice'}" for scenario, condition in person.stages]
+    return {"code": person.code, "stages": stages, "step": person.step}
