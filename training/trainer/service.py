@@ -5,6 +5,7 @@ import logging
 import math
 import queue
 import re
+import secrets
 import time
 from pathlib import Path
 
@@ -43,11 +44,13 @@ class Trainer:
         with contextlib.ExitStack() as stack:
             stack.enter_context(claim(data, "trainer"))
             self._store = stack.enter_context(Store(data, create=True))
-            identity, topics = self._store.database.identity, Topics(broker.lab)
+            topics = Topics(broker.lab)
             self._erased = self._store.erased()
             self._link = Link(
                 broker,
-                client_id=f"trainer-{identity}",
+                # Not the store's identity: that is in the status, and any account that logs in
+                # with a client's id throws that client off.
+                client_id=f"trainer-{secrets.token_hex(6)}",
                 subscriptions=[topics.rig("+", "record"), topics.rig("+", "hello")],
                 receive=self._receive,
                 will=(topics.trainer_status, encode(TrainerStatus(online=False))),
