@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from device.protocol.codec import Message, Part, digest
-from device.protocol.records import BlockSpec, Count, Name, Number, Text
+from device.protocol.records import BlockSpec, Name, Number, Text
 
 Digest = Annotated[str, Meta(max_length=64)]
 
@@ -69,7 +69,7 @@ class Hello(Message, frozen=True):
 
     installation: Name  # tells two devices with one name apart
     block: Name | None
-    through: Count | None  # of the newest policy that the device holds
+    policy: Digest | None  # the hash of the newest one that the device holds
     erasures: Digest  # `erasures_digest` of the list that it last carried out
 
 

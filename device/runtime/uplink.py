@@ -64,7 +64,7 @@ class Uplink:
         hello = Hello(
             installation=self._journal.database.identity,
             block=name,
-            through=newest.manifest.through if newest else None,
+            policy=newest.hash if newest else None,
             erasures=erasures_digest(self.erased),
         )
         self._link.publish(self._link.topics.rig(self._rig, "hello"), encode(hello))

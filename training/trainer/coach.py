@@ -38,10 +38,10 @@ class Coach:
         self._thread = threading.Thread(target=self._run, name=f"coach-{rig}", daemon=True)
         self._thread.start()
 
-    def follow(self, block: str | None, through: int | None) -> None:
-        """The rig is running `block`, with a policy that has learned `through` that entry."""
+    def follow(self, block: str | None, policy: str | None) -> None:
+        """The rig is running `block`, and holds the bundle whose hash is `policy`."""
         bundle, self.block = self._bundle, block
-        if bundle and bundle.manifest.block == block and through != bundle.manifest.through:
+        if bundle and bundle.manifest.block == block and policy != bundle.hash:
             self._resend = True
         self.nudge()
 

@@ -135,7 +135,7 @@ class Trainer:
         except RooflightError as error:
             log.warning("refused a hello from %s: %s", rig, error)
             return
-        coach.follow(hello.block, hello.through)
+        coach.follow(hello.block, hello.policy)
         done = hello.erasures == erasures_digest(self._erased)
         welcome = Welcome(None if done else self._erased)
         self._link.publish(self._link.topics.rig(rig, "welcome"), encode(welcome))
