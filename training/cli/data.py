@@ -27,8 +27,10 @@ def export(settings: Settings, out: Path) -> None:
     from training.tables.everything import export_tables
 
     with Store(settings.data) as store:
-        blocks, interactions = export_tables(store, out)
-    click.echo(f"Wrote {interactions} interactions in {blocks} block(s) to {out}")
+        written = export_tables(store, out)
+    for folder, simulated, blocks, interactions in written:
+        whose = ", all of SIMULATED people" * simulated
+        click.echo(f"Wrote {interactions} interactions in {blocks} block(s) to {folder}{whose}")
 
 
 @data.command("import")

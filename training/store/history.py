@@ -25,6 +25,13 @@ class Trial:
     reason: str = ""  # why it was aborted or voided
     trust: float | None = None
 
+    @property
+    def agreed(self) -> bool | None:
+        """Whether they chose what was advised. None without advice, or without a choice."""
+        done = self.interaction
+        chose = done.advice is not None and done.timed_out[-1:] == [False]
+        return done.actions[-1] == done.advice if chose else None
+
 
 @dataclass(frozen=True)
 class History:

@@ -27,3 +27,16 @@ def open_task(task: Task) -> Scenario:
 
 def scenario_name(task: Task) -> str:
     return Catalogue().add(task.file) if task.file else task.scenario or task.name
+
+
+def try_learners(study: Study) -> None:
+    """Make each block's first policy, so that a faulty prior shows before it is frozen."""
+    from training.learning.factory import make_learner
+
+    for task in study.scenarios:
+        scenario = open_task(task)
+        for name in [None] * bool(task.practice) + [c.name for c in study.conditions]:
+            try:
+                make_learner(scenario, study.learner(name), 0, task.interactions).policy()
+            except RooflightError as error:
+                raise RooflightError(f"{name or 'practice'} in {task.name}: {error}") from error

@@ -7,11 +7,13 @@ from typing import Any
 import msgspec
 
 from device.errors import RooflightError
-from training.store.files import frozen_name
-from training.store.store import Store
+from device.userfile import read_text
+from training.erasure.priors import drop_erased, remaining_profiles
+from training.store.store import PERSONAL_TABLES, Store
 from training.study.file import Study
 
 _FREE_TO_CHANGE = ("title", "participants", "consent_form")
+_COPY = "the file "
 
 
 def stored_studies(store: Store) -> dict[tuple[str, bool], Study]:
@@ -26,21 +28,35 @@ def keep_design(store: Store, study: Study, simulated: bool) -> None:
     design = msgspec.json.encode(study, enc_hook=store.files.freeze).decode()
     row = [study.name, simulated, design]
     store.database.sql.execute("INSERT OR REPLACE INTO studies VALUES (?, ?, ?)", row)
+    for learner in (study.practice, *study.conditions):
+        if prior := learner.population_prior:
+            drop_erased(store, store.files.folder / store.files.freeze(prior))
+
+
+def forget_rehearsal(store: Store, study: str) -> None:
+    """Delete its simulated people. Call it within a write."""
+    sql = store.database.sql
+    query = "SELECT participant FROM participants WHERE study = ? AND simulated"
+    codes = sql.execute(query, [study]).fetchall()
+    for table in PERSONAL_TABLES:
+        sql.executemany(f"DELETE FROM {table} WHERE participant = ?", codes)
+
+
+def is_frozen(store: Store, study: Study) -> bool:
+    return _has_participants(store, study, simulated=False)
 
 
 def changes(store: Store, study: Study, simulated: bool) -> list[str]:
     """How it differs from the study that its participants so far were enrolled in."""
-    query = (
-        "SELECT design FROM studies JOIN participants USING (study, simulated) "
-        "WHERE study = ? AND simulated = ?"
-    )
-    row = store.database.sql.execute(query, [study.name, simulated]).fetchone()
-    if row is None:
+    if not _has_participants(store, study, simulated):
         return []
-    # Read through the struct, so that a key added in a later release is at its default.
-    then = msgspec.json.decode(row[0], type=Study, dec_hook=lambda _, name: Path(name))
-    before = msgspec.to_builtins(then, enc_hook=lambda path: _copy(path.name))
-    now = msgspec.to_builtins(study, enc_hook=lambda path: _copy(frozen_name(path)))
+    first_with: dict[bytes, Path] = {}  # files with one content go by one name
+
+    def by_content(file: Path) -> str:
+        return f"{_COPY}{first_with.setdefault(_content(store, file), file)}"
+
+    before = msgspec.to_builtins(stored_studies(store)[study.name, simulated], enc_hook=by_content)
+    now = msgspec.to_builtins(study, enc_hook=by_content)
     return list(_differences(before | {key: now[key] for key in _FREE_TO_CHANGE}, now, ""))
 
 
@@ -53,8 +69,16 @@ def require_unchanged(store: Store, study: Study) -> None:
         )
 
 
-def _copy(name: str) -> str:
-    return f"the copy files/{name}"
+def _has_participants(store: Store, study: Study, simulated: bool) -> bool:
+    query = "SELECT 1 FROM participants WHERE study = ? AND simulated = ?"
+    return store.database.sql.execute(query, [study.name, simulated]).fetchone() is not None
+
+
+def _content(store: Store, file: Path) -> bytes:
+    if file.suffix == ".py":
+        return read_text(file).encode()
+    # An erasure is the one change to a prior that must not stop a study.
+    return msgspec.json.encode(remaining_profiles(store, file), order="sorted")
 
 
 def _differences(before: Any, now: Any, key: str) -> Iterator[str]:
@@ -69,8 +93,8 @@ def _differences(before: Any, now: Any, key: str) -> Iterator[str]:
             return
         for index, pair in enumerate(zip(before, now, strict=True)):
             yield from _differences(*pair, f"{key}[{index}]")
-    elif str(before).startswith(_copy("")):
-        yield f"{key} no longer matches {before} in the data folder"
+    elif str(before).startswith(_COPY):
+        yield f"{key} no longer matches {before}"
     else:
         yield f"{key} was {_shown(before)} and is now {_shown(now)}"
 

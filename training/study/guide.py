@@ -28,11 +28,12 @@ from training.blocks import new_code, plan_block
 from training.settings import BlockSettings, Settings
 from training.store.store import Store
 from training.study import design, forms
-from training.study.check import load_study, scenario_name
+from training.study.check import load_study, scenario_name, try_learners
 from training.study.forms import Form
 from training.study.roster import Participant, Step, read_participants
 
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 def _in_turn(method: Callable[Concatenate["Guide", P], R]) -> Callable[Concatenate["Guide", P], R]:
@@ -58,7 +59,11 @@ class Guide:
         self.store = Store(settings.data, create=True)
         self.lock = threading.RLock()  # hold it to use `store` while other threads use the guide
         self._sql = self.store.database.sql
-        self._require_unchanged()
+        try:
+            self._require_unchanged()
+        except RooflightError:
+            self.store.close()
+            raise
 
     def __enter__(self) -> "Guide":
         return self
@@ -76,8 +81,12 @@ class Guide:
         if consented is not True:
             raise RooflightError("nobody can be enrolled without consent; ask for it first")
         study, code = self.study, new_code("sim" if self.simulated else "P")
+        if not (self.simulated or design.is_frozen(self.store, study)):
+            try_learners(study)
         with self.store.database.write() as sql:
             self._require_unchanged()
+            if self.simulated and design.changes(self.store, study, simulated=True):
+                design.forget_rehearsal(self.store, study.name)
             design.keep_design(self.store, study, self.simulated)
             query = (
                 "SELECT place FROM participants "

@@ -7,6 +7,7 @@ import msgspec
 from device.protocol.records import Ended, Note, Paused, Resumed
 from training.store.history import StoredBlock
 from training.store.store import Store
+from training.tables.participants import Enrolled
 from training.tables.table import Columns, Tables, iso_time
 
 _KEY = {"participant": "The participant's code", "block": "The block's id"}
@@ -30,11 +31,21 @@ def condition_of(block: StoredBlock) -> list[object]:
     return [spec.scenario.name, *learner, spec.study, spec.condition, spec.practice, spec.simulated]
 
 
-def write_blocks(tables: Tables, store: Store, blocks: Sequence[StoredBlock]) -> None:
+def write_blocks(
+    tables: Tables, store: Store, blocks: Sequence[StoredBlock], people: Enrolled
+) -> None:
+    in_study = {
+        run.stored.spec.block: [person.stages[run.position].scenario, run.position + 1, run.fault]
+        for _, person in people
+        for run in person.runs
+    }
     columns = {
         **_KEY,
         "rig": "The rig that it ran on",
         **condition_columns(),
+        "task": "The study's name for the scenario",
+        "stage": "Its place in the person's order, from 1, counting practice",
+        "set_aside": "Why this try at the stage does not count, if it does not",
         "planned": "How many interactions were planned",
         "finished": "1 if all were given, 0 if it was stopped early, empty if it has not ended",
         "whole": "1 if it has ended and no entry of its log is missing",
@@ -45,7 +56,9 @@ def write_blocks(tables: Tables, store: Store, blocks: Sequence[StoredBlock]) ->
     def row(block: StoredBlock) -> list[object]:
         spec, ended = block.spec, store.ended(block.spec.block)
         return [
-            *(spec.participant, spec.block, block.rig, *condition_of(block), spec.interactions),
+            *(spec.participant, spec.block, block.rig, *condition_of(block)),
+            *in_study.get(spec.block, [None] * 3),
+            spec.interactions,
             ended.finished if ended else None,
             store.is_whole(spec.block),
             iso_time(block.received),

@@ -1,22 +1,41 @@
 """All the tables of `rooflight data export`."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from training.store.store import Store
+from training.study.listing import enrolled
 from training.tables.blocks import write_blocks, write_notes, write_ratings, write_rejected
 from training.tables.interactions import write_interactions
+from training.tables.participants import write_participants, write_questionnaires
 from training.tables.table import Tables
 
 
-def export_tables(store: Store, folder: Path) -> tuple[int, int]:
-    """Returns how many blocks and interactions were written."""
-    tables = Tables(folder)
+class Written(NamedTuple):
+    folder: Path
+    simulated: bool
+    blocks: int
+    interactions: int
+
+
+def export_tables(store: Store, folder: Path) -> list[Written]:
+    """Real and simulated people never share a table: beside real ones, they get a subfolder."""
+    written: list[Written] = []
     with store.database.snapshot():  # the trainer may be storing more meanwhile
-        blocks = store.blocks()
-        interactions = write_interactions(tables, store, blocks)
-        write_blocks(tables, store, blocks)
-        write_ratings(tables, store, blocks)
-        write_notes(tables, store, blocks)
-        write_rejected(tables, store)
-    tables.finish()
-    return len(blocks), interactions
+        all_blocks, everyone = store.blocks(), list(enrolled(store))
+        kinds = {b.spec.simulated for b in all_blocks} | {p.simulated for _, p in everyone}
+        for simulated in sorted(kinds or {False}):
+            tables = Tables(folder / "simulated" if written else folder)
+            blocks = [block for block in all_blocks if block.spec.simulated == simulated]
+            people = [(study, p) for study, p in everyone if p.simulated == simulated]
+            interactions = write_interactions(tables, store, blocks)
+            write_blocks(tables, store, blocks, people)
+            write_ratings(tables, store, blocks)
+            write_notes(tables, store, blocks)
+            write_participants(tables, people, blocks)
+            write_questionnaires(tables, store, people)
+            if not written:
+                write_rejected(tables, store)
+            tables.finish()
+            written.append(Written(tables.folder, simulated, len(blocks), interactions))
+    return written

@@ -65,7 +65,6 @@ def write_interactions(tables: Tables, store: Store, blocks: Sequence[StoredBloc
                 spec, done = block.spec, trial.interaction
                 key = [spec.participant, spec.block, done.number, trial.seq, trial.status]
                 steps.write(_step_lines(key, trial, widths))
-                advised = done.advice is not None and done.timed_out[-1:] == [False]
                 yield [
                     *key,
                     done.loss,
@@ -76,7 +75,7 @@ def write_interactions(tables: Tables, store: Store, blocks: Sequence[StoredBloc
                     *padded(done.truth, widths.truth),
                     *padded(done.states[-1], widths.state),
                     done.advice[0] if done.advice else None,
-                    done.actions[-1] == done.advice if advised else None,
+                    trial.agreed,
                     trial.trust,
                     sum(done.timed_out),
                     trial.reason,

@@ -1,0 +1,40 @@
+"""`rooflight report`"""
+
+from pathlib import Path
+
+import click
+
+from training.cli.options import with_settings
+from training.settings import Settings
+
+
+@click.command()
+@with_settings
+@click.argument("study", required=False)
+@click.option("--simulated", is_flag=True, help="The rehearsal, even if there are real people.")
+@click.option("--no-study", is_flag=True, help="The blocks that were started outside any study.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    help="FILE.html, or a folder.  [default: STUDY-report.html]",
+)
+def report(
+    settings: Settings, study: str | None, simulated: bool, no_study: bool, out: Path | None
+) -> None:
+    """Write figures and statistics as one HTML file, and the figures again as PNG and SVG.
+
+    STUDY is its name or its file, and is needed only if the data folder holds several.
+    """
+    from training.report.page import write_report
+    from training.report.sample import NO_STUDY
+    from training.store.store import Store
+    from training.study.check import load_study
+
+    if study and no_study:
+        raise click.UsageError("give either STUDY or --no-study")
+    if study and study.lower().endswith(".toml"):
+        study = load_study(Path(study)).name
+    with Store(settings.data) as store:
+        sample, file, figures = write_report(store, NO_STUDY if no_study else study, simulated, out)
+    kind = "SIMULATED" if sample.simulated else "real"
+    click.echo(f"Wrote {file}, on {kind} people only. Its figures are also in {figures}")

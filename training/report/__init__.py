@@ -1,0 +1,1 @@
+"""A study's figures and statistics, as one HTML file."""

@@ -1,0 +1,118 @@
+"""One scenario's blocks, reduced to curves and to one score for each person and condition."""
+
+import math
+import statistics
+from array import array
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from device.protocol.records import BlockSpec
+from device.scenarios import Floats
+from training.simulation.measures import Measure
+from training.store.store import Store
+from training.study.questionnaire import Item
+from training.study.roster import read_answers
+
+_MAX_POINTS = 200  # in one curve. Longer blocks are drawn in groups of interactions.
+_COLUMNS = ("loss", "trust", "agreement")
+
+ByCondition = dict[str, Floats]  # people first, in one order, with NaN where there is nothing
+
+
+@dataclass(frozen=True)
+class Scored:
+    people: list[str]
+    group: int  # interactions in each point of a curve
+    curves: dict[str, ByCondition]  # by the label of the axis
+    measures: dict[str, ByCondition]
+    scales: dict[str, ByCondition]
+    counts: dict[str, Counter[str]]  # by condition: complete, aborted, void, stale, steps, timeouts
+
+
+def score(
+    store: Store, blocks: Mapping[str, Mapping[str, BlockSpec]], loss: str, items: list[Item]
+) -> Scored:
+    """`blocks` is by condition and participant. `loss` is what the scenario calls its loss."""
+    people = list(dict.fromkeys(code for specs in blocks.values() for code in specs))
+    counts: dict[str, Counter[str]] = {condition: Counter() for condition in blocks}
+    read = {
+        spec.block: _read_block(store, spec, counts[condition])
+        for condition, specs in blocks.items()
+        for spec in specs.values()
+    }
+    longest = max(len(columns["loss"]) for columns in read.values())
+    group = max(1, math.ceil(longest / _MAX_POINTS))
+    points = math.ceil(longest / group)
+
+    def table(value: Callable[[str], object], *shape: int) -> ByCondition:
+        missing = np.full(shape, np.nan)
+        return {
+            condition: np.array([value(specs[p].block) if p in specs else missing for p in people])
+            for condition, specs in blocks.items()
+        }
+
+    def curve(column: str) -> ByCondition:
+        return table(lambda block: _grouped(read[block][column], group, points), points)
+
+    def summed(measure: Measure, skip: float = 0) -> ByCondition:
+        def one(block: str) -> float:
+            row = read[block][measure.column]
+            return float(measure.scores(row[None, int(skip * len(row)) :])[0])
+
+        return table(one)
+
+    def scale(name: str) -> ByCondition:
+        return table(lambda block: _scale_score(read_answers(store, block), items, name))
+
+    curves = {loss: curve("loss"), "reported trust": curve("trust")}
+    curves["share who followed the advice"] = curve("agreement")
+    measures = {
+        loss: summed(Measure(loss, "loss")),
+        f"{loss}, second half": summed(Measure(loss, "loss"), skip=0.5),
+        "mean trust": summed(Measure("", "trust")),
+        "final trust": summed(Measure("", "trust", "last")),
+        "agreements": summed(Measure("", "agreement", "total")),
+    }
+    scales = {name: scale(name) for name in dict.fromkeys(item.scale for item in items)}
+    return Scored(people, group, _measured(curves), _measured(measures), _measured(scales), counts)
+
+
+def _read_block(store: Store, spec: BlockSpec, counts: Counter[str]) -> dict[str, Floats]:
+    values = array("d")
+    stale = steps = timeouts = 0
+    for trial in store.trials(spec.block):
+        counts[trial.status] += 1
+        if trial.status != "complete":
+            continue
+        done = trial.interaction
+        stale += done.stale
+        steps += len(done.timed_out)
+        timeouts += sum(done.timed_out)
+        for value in (done.loss, trial.trust, trial.agreed):
+            values.append(math.nan if value is None else value)
+    counts.update(stale=stale, steps=steps, timeouts=timeouts)
+    return dict(zip(_COLUMNS, np.array(values).reshape(-1, len(_COLUMNS)).T, strict=True))
+
+
+def _grouped(row: Floats, group: int, points: int) -> Floats:
+    padded = np.pad(row, (0, group * points - len(row)), constant_values=np.nan)
+    means = np.ma.masked_invalid(padded.reshape(points, group)).mean(axis=1)
+    return np.asarray(np.ma.filled(means, np.nan))
+
+
+def _scale_score(answers: Mapping[str, int | None], items: list[Item], scale: str) -> float:
+    """The mean of its items, if at least half of them were answered."""
+    asked = [item for item in items if item.scale == scale]
+    scores = [item.score(answer) for item in asked if (answer := answers.get(item.id))]
+    return statistics.fmean(scores) if 2 * len(scores) >= len(asked) else math.nan
+
+
+def _measured(tables: dict[str, ByCondition]) -> dict[str, ByCondition]:
+    return {
+        name: table
+        for name, table in tables.items()
+        if any(np.isfinite(values).any() for values in table.values())
+    }
