@@ -12,7 +12,8 @@ from device.protocol.messages import Hello, erasures_digest
 from device.protocol.topics import Topics
 from device.settings import DeviceSettings
 
-PATIENCE_S = 8.0
+TRAINER_PATIENCE_S = 8.0
+_BROKER_PATIENCE_S = 15.0  # a name can take this long to resolve
 _HELLO_S = 0.5
 
 
@@ -26,13 +27,13 @@ class Probe:
 
     def require_broker(self) -> None:
         self._link.start()
-        if not self._link.wait_until_connected(PATIENCE_S):
+        if not self._link.wait_until_connected(_BROKER_PATIENCE_S):
             raise RooflightError(self._link.problem)
 
     def require_trainer(self, installation: str) -> None:
         """A broker drops what an account may not send without a word, so wait for an answer."""
         hello = encode(Hello(installation, None, None, erasures_digest([])))
-        deadline = time.monotonic() + PATIENCE_S
+        deadline = time.monotonic() + TRAINER_PATIENCE_S
         while time.monotonic() < deadline:
             self._link.publish(self._link.topics.rig(self._rig, "hello"), hello)
             with contextlib.suppress(queue.Empty):

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.training.rig.secured import Workstation
+
+
+@pytest.fixture
+def workstation(tmp_path):
+    return Workstation(tmp_path / "my läb #1")
