@@ -35,10 +35,23 @@ def trust() -> None:
     metavar="N",
     help="Score only each person's Nth trial onwards.",
 )
+@click.option(
+    "--prior",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE.json",
+    help="Start from a population learned by `rooflight prior fit`.",
+)
 @click.option("--plot", type=_OUTPUT, help="A .png, .svg or .pdf file.  [default: OUT.png]")
 @click.option("--no-plot", is_flag=True, help="Draw no picture.")
 def forecast(
-    file: Path, out: Path, model: str, scale: str, score_from: int, plot: Path | None, no_plot: bool
+    file: Path,
+    out: Path,
+    model: str,
+    scale: str,
+    score_from: int,
+    prior: Path | None,
+    plot: Path | None,
+    no_plot: bool,
 ) -> None:
     """Forecast each trust report from the trials before it.
 
@@ -46,11 +59,8 @@ def forecast(
     none was reported). OUT.csv has the same rows, with the trust expected after each trial and its
     90% interval. These use that person's outcomes up to the trial, and their reports before it.
     """
-    from training.trust.dynamics.prior import TrustPrior
     from training.trust.forecast.cells import Scale
     from training.trust.forecast.run import forecast_file
 
     picture = None if no_plot else plot or out.with_suffix(".png")
-    click.echo(
-        forecast_file(file, out, picture, model, Scale.parse(scale), score_from, TrustPrior())
-    )
+    click.echo(forecast_file(file, out, picture, model, Scale.parse(scale), score_from, prior))

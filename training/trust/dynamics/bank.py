@@ -1,5 +1,6 @@
 """Every hypothesis followed at once, and weighted by how well it has foretold the reports."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ from training.trust.dynamics.hypotheses import COUNT, MIDDLE, Hypotheses, Vector
 
 # Errors are scored by a tempered Student's t, since no hypothesis is exactly right.
 _FREEDOM, _TEMPER = 12.0, 0.8
-# Old scores fade, so that a person may change their ways.
-_SCORE_KEPT = 0.993
+# Old scores fade and none falls far behind, so that a person may change their ways.
+_SCORE_KEPT, _MOST_BEHIND = 0.993, 25.0
+# The part of an error beyond this many standard deviations is a jump, unless reports are noisy.
+_JUMP = 2.0
 # Reports that scatter by more than this variance are likely to be mostly noise.
 _NOISY, _NOISY_ODDS = 0.02, 60.0
 
@@ -52,13 +55,17 @@ class Bank(NamedTuple):
         miss = report - _on_slider(expected)
         loss = np.log1p(miss * miss / (_FREEDOM * variance))
         scores = _SCORE_KEPT * self.scores - _TEMPER * (_FREEDOM + 1) / 2 * loss
+        scores = np.maximum(scores, scores.max() - _MOST_BEHIND)
         odds = scores + _NOISY_ODDS * max(scatter - _NOISY, 0) * ways.unmoved
         weights = np.exp(odds - odds.max())
 
         error = report - expected
+        usual = _JUMP * math.sqrt(variance) if scatter < _NOISY else math.inf
+        jump = ways.sees_jumps * (error - np.minimum(np.maximum(error, -usual), usual))
+        error -= jump
         lasting = error * np.maximum(ways.offset_rate, ways.averages / (self.reports + 1.4))
         return self._replace(
-            offset=self.offset + lasting,
+            offset=self.offset + lasting + ways.jump_kept * jump,
             residual=self.residual + ways.residual_rate * (error - lasting),
             scores=scores,
             weights=weights / weights.sum(),

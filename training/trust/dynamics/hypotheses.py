@@ -23,9 +23,10 @@ MIDDLE = 0.6
 _DELTA_SHARE = 0.42
 _STEPPING_SHARE = 0.08
 _UNMOVED_SHARE = 0.1
+_JUMPING_SHARE = 0.5
 # The population prior comes from few people, on one task.
 _WIDENING = 1.25
-_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53)
+_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59)
 
 
 class Hypotheses(NamedTuple):
@@ -42,6 +43,8 @@ class Hypotheses(NamedTuple):
     shown: Vector  # how much of the level's movement reaches the report
     offset_rate: Vector
     averages: Vector  # 1 where the offset starts as a running mean, else 0
+    sees_jumps: Vector  # 1 where an unusually large error is treated apart, else 0
+    jump_kept: Vector  # from 0 for a slip of the hand, to 1 for a change of heart
     residual_rate: Vector
     residual_kept: Vector  # for a delta rule, the residual fades as the level moves
 
@@ -62,7 +65,8 @@ def draw_counters(prior: TrustPrior, points: Vector) -> Vector:
 def spread_over(prior: TrustPrior) -> Hypotheses:
     points = even_points(COUNT)
     alpha, beta, ws, wf = draw_counters(prior, points[:4])
-    forget, still, drift, keep, carry, kind, rise, fall, low, high, wander, average = points[4:]
+    forget, still, drift, keep, carry, kind, rise, fall, low, high, wander, average = points[4:16]
+    jump = points[16]
     delta, unmoved = kind < _DELTA_SHARE, still < _UNMOVED_SHARE
     up = 0.02 * 30**rise
     down = np.minimum(up * 0.7 * 8**fall, 0.9)  # trust is mostly lost faster than it is won
@@ -80,6 +84,8 @@ def spread_over(prior: TrustPrior) -> Hypotheses:
         shown=np.where(unmoved, 0.3 * still / _UNMOVED_SHARE, 1),
         offset_rate=0.23 * drift**2 * np.where(unmoved, 0.25, 1) * (~delta | (wander < 0.5)),
         averages=1.0 * (unmoved | (average < 0.65)),
+        sees_jumps=1.0 * (jump < _JUMPING_SHARE),
+        jump_kept=np.minimum(1.6 * jump / _JUMPING_SHARE, 1),
         residual_rate=np.where(unmoved, 0.4 * carry**2, np.minimum(carry**0.7 + stretch / 10, 1)),
         residual_kept=np.where(delta, 1, keep),
     )

@@ -18,6 +18,7 @@ _PRIOR = np.exp(-(np.log(_GOOD / 0.06) ** 2) / 3) / _MULTIPLE
 _PRIOR /= _PRIOR.sum()
 # The chance, at each report, that the person's steadiness has changed.
 _CHANGE = 0.01
+_FIRST_SETTLING, _SETTLING = 2.0, 0.03
 # How fast the interval's reach adapts: quickly at first, then enough to follow a change.
 _FIRST_STEP, _LAST_STEP = 0.4, 0.15
 _LEAST_REACH, _MOST_REACH = 0.05, 6.0
@@ -27,11 +28,15 @@ class Noise(NamedTuple):
     weights: Vector = _PRIOR
     reach: float = 1.7  # the interval's half-width, in scales
     reports: int = 0
+    settled: Vector = _PRIOR  # a slow average of the weights, which one jump does not upset
 
     def variance(self, success: float) -> float:
         """The expected squared scale of an error after this outcome."""
-        bad, good = (_SQUARES @ self.weights).tolist()
-        return float(bad + success * (good - bad))
+        return _mean_square(self.weights, success)
+
+    def usual_variance(self, success: float) -> float:
+        """The same, over the long run."""
+        return _mean_square(self.settled, success)
 
     def density(self, error: float, success: float, doubt: float) -> float:
         """`doubt` is the forecast's own uncertainty, as a squared scale."""
@@ -44,10 +49,21 @@ class Noise(NamedTuple):
         # the reach is steered until a tenth of reports fall outside (adaptive conformal inference).
         step = max(_FIRST_STEP / math.sqrt(1 + self.reports / 10), _LAST_STEP)
         reach = self.reach * math.exp(step * (COVERAGE - held))
-        return Noise(weights, min(max(reach, _LEAST_REACH), _MOST_REACH), self.reports + 1)
+        settling = max(_FIRST_SETTLING / (self.reports + _FIRST_SETTLING), _SETTLING)
+        return Noise(
+            weights,
+            min(max(reach, _LEAST_REACH), _MOST_REACH),
+            self.reports + 1,
+            self.settled + settling * (weights - self.settled),
+        )
 
     def _joint(self, error: float, success: float, doubt: float) -> Vector:
         """Each grid point's weight, times its density with four degrees of freedom."""
         squares = np.array([1 - success, success]) @ _SQUARES + doubt
         joint: Vector = self.weights * 12 * squares**2 / (4 * squares + error * error) ** 2.5
         return joint
+
+
+def _mean_square(weights: Vector, success: float) -> float:
+    bad, good = (_SQUARES @ weights).tolist()
+    return float(bad + success * (good - bad))

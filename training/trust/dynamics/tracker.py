@@ -16,7 +16,7 @@ _DRIFT, _DRIFT_TRIALS = 0.015**2, 20
 # Student's t with four degrees of freedom has a variance of twice its squared scale.
 _SCALE_PER_VARIANCE = 0.5
 # Learning assumes more noise than the scale, and more still at first, so as not to commit early.
-_CAUTION, _EARLY_VARIANCE = 1.5, 0.015
+_CAUTION, _EARLY_VARIANCE = 1.8, 0.015
 
 
 class _Forecast(NamedTuple):
@@ -51,7 +51,7 @@ class TrustTracker:
     def take_report(self, report: float) -> None:
         report = _checked(report, "a trust report")
         forecast, (low, high), success = self._forecast(), self.interval(), self._success
-        variance = _CAUTION * self._noise.variance(success) + _EARLY_VARIANCE / (
+        variance = _CAUTION * self._noise.usual_variance(success) + _EARLY_VARIANCE / (
             1 + self._bank.reports
         )
         self._habits = self._habits.after_report(
@@ -60,7 +60,9 @@ class TrustTracker:
         self._noise = self._noise.after_error(
             report - forecast.trust, success, forecast.doubt, low <= report <= high
         )
-        self._bank = self._bank.after_report(report, variance, _CAUTION * self._noise.variance(1))
+        self._bank = self._bank.after_report(
+            report, variance, _CAUTION * self._noise.usual_variance(1)
+        )
         self._trials_since_report = 0
         self._cached = None
 

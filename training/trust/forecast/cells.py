@@ -49,6 +49,12 @@ def participant(cell: str) -> str:
     return name
 
 
+def likeness(name: str) -> str:
+    """Equal for names that may be one person's typed in two ways: "P1" and "p 1", "7" and "07"."""
+    bare = "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+    return re.sub(r"(?<!\d)0+(?=\d)|[.,]0$", "", bare)
+
+
 def trial(cell: str) -> int:
     number = _number(_plain(cell))
     if not number.is_integer() or abs(number) > 1e15:

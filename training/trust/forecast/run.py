@@ -13,6 +13,7 @@ from training.trust.forecast.cells import Scale
 from training.trust.forecast.plot import draw
 from training.trust.forecast.scoring import Score, forecast_all, score_all
 from training.trust.forecast.sheet import read_sheet, write_sheet
+from training.trust.population.file import read_population
 
 
 def forecast_file(
@@ -22,12 +23,13 @@ def forecast_file(
     model: str,
     scale: Scale,
     score_from: int,
-    prior: TrustPrior,
+    prior_file: Path | None,
 ) -> str:
     """Writes `out` and `picture`, and returns the summary. A refused file writes nothing."""
-    _check_apart({"the input": file, "--out": out, **({"the plot": picture} if picture else {})})
+    _check_apart({"the input": file, "--prior": prior_file, "--out": out, "the plot": picture})
     if picture:
         plots.check_format(picture)
+    prior = read_population(prior_file).trust if prior_file else TrustPrior()
     sheet = read_sheet(file, scale)
     out.parent.mkdir(parents=True, exist_ok=True)
     forecasts = forecast_all(sheet.successes, sheet.reports, sheet.people.values(), prior)
@@ -39,8 +41,9 @@ def forecast_file(
     return f"{_summary(scores, scale)}\n\n{written}"
 
 
-def _check_apart(files: Mapping[str, Path]) -> None:
-    for (one, first), (other, second) in combinations(files.items(), 2):
+def _check_apart(files: Mapping[str, Path | None]) -> None:
+    given = [(role, file) for role, file in files.items() if file]
+    for (one, first), (other, second) in combinations(given, 2):
         linked = first.exists() and second.exists() and first.samefile(second)
         if linked or first.resolve() == second.resolve():
             raise RooflightError(f"{second}: {other} would overwrite {one}; choose another name")

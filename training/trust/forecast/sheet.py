@@ -74,6 +74,7 @@ def _understand(table: Table, scale: Scale) -> Sheet:
         spelt = (name, str(trial), str(successes[index]), _spell(reports[index]))
         for place, cell in zip(places, spelt, strict=True):
             row[place] = cell
+    _check_spellings(people, table.numbers)
     return Sheet(
         table,
         scale,
@@ -82,6 +83,19 @@ def _understand(table: Table, scale: Scale) -> Sheet:
         (np.array(reports) - scale.low) / scale.width,
         {name: np.array([rows[trial] for trial in sorted(rows)]) for name, rows in people.items()},
     )
+
+
+def _check_spellings(people: dict[str, dict[int, int]], numbers: list[int]) -> None:
+    """Like names that share a trial are two people. If they share none, there is no telling."""
+    first_spelt: dict[str, str] = {}
+    for name, rows in people.items():
+        other = first_spelt.setdefault(cells.likeness(name), name)
+        if other != name and rows.keys().isdisjoint(people[other].keys()):
+            here, there = (numbers[min(people[who].values())] for who in (name, other))
+            raise RooflightError(
+                f"row {here}: participant {name[:40]!r} may be {other[:40]!r} of row {there}; "
+                "spell them alike if they are one person, or clearly apart if not"
+            )
 
 
 def _column(table: Table, name: str, meaning: Callable[[str], T]) -> list[T]:

@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +16,7 @@ MAX_BYTES = 64 * 2**20
 MAX_ROWS = 1_000_000
 _MAX_ROWS_TO_HEADER = 50
 _SEPARATORS = ",;\t|"
+_reader = partial(csv.reader, skipinitialspace=True)
 
 
 class Table(NamedTuple):
@@ -26,7 +29,7 @@ def read_table(file: Path) -> Table:
     text = _read_text(file)
     separator, header_number, header = _find_header(text)
     table = Table(header, [], [])
-    for number, cells in islice(_records(text, separator), header_number, None):
+    for number, cells in _rows_below(header_number, text, separator):
         if number > MAX_ROWS:
             raise RooflightError(f"over {MAX_ROWS:,} rows; split the file between participants")
         if not "".join(cells).strip():
@@ -60,19 +63,26 @@ def _read_text(file: Path) -> str:
         raise RooflightError(f'line {line} is not UTF-8 text; save it as "CSV UTF-8"') from error
 
 
-def _records(text: str, separator: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    # Strictness matters: otherwise a quote left open would swallow the rows below it.
-    stream = io.StringIO(text, newline="")
-    number = 0
+def _first_rows(text: str, separator: str) -> Iterator[list[str]]:
+    with suppress(csv.Error):  # under the wrong separator, a cell may seem endless
+        yield from islice(
+            _reader(io.StringIO(text, newline=""), delimiter=separator), _MAX_ROWS_TO_HEADER
+        )
+
+
+def _rows_below(header: int, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    stream, number = io.StringIO(text, newline=""), header
     try:
-        reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
-        for number, cells in enumerate(reader, 1):
+        # A title may hold anything. Below it, a quote left open must not swallow the rows after it.
+        list(islice(_reader(stream, delimiter=separator), header))
+        for number, cells in enumerate(
+            _reader(stream, delimiter=separator, strict=True), header + 1
+        ):
             yield number, cells
     except csv.Error as error:
-        if strict:
-            raise RooflightError(
-                f"row {number + 1} has a misplaced quotation mark or an overlong cell ({error})"
-            ) from error
+        raise RooflightError(
+            f"row {number + 1} has a misplaced quotation mark or an overlong cell ({error})"
+        ) from error
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:
@@ -81,7 +91,7 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
     candidates = [
         (separator, number, [_column_name(cell) for cell in cells])
         for separator in _SEPARATORS
-        for number, cells in islice(_records(start, separator, strict=False), _MAX_ROWS_TO_HEADER)
+        for number, cells in enumerate(_first_rows(start, separator), 1)
     ]
     separator, number, header = max(
         candidates, key=lambda found: len(set(COLUMNS) & set(found[2])), default=("", 0, [])
