@@ -9,6 +9,7 @@ import pytest
 from device.protocol.topics import RigChannel
 from tests.support.programs import eventually
 from tests.training.rig.secured import Visitor, Workstation
+from training.rig.mosquitto import MAX_PACKET_BYTES
 
 # The second rig is named after an account, which must gain it nothing.
 RIGS = ("left", "workstation")
@@ -106,3 +107,15 @@ def test_old_passwords_stop_working_when_a_rig_is_removed_or_given_new_ones(work
             assert visitor.greeting == "Success"
     carried = (workstation.lab.pi_folder("renewed") / "password").read_text().strip()
     assert carried == workstation.password("device-renewed")
+
+
+def test_an_oversized_packet_costs_only_its_sender_the_connection(lab):
+    topic = "rooflight/lab/rig/left/input"
+    with lab.login("device-left") as device:
+        device.subscribe(topic)
+        with lab.login("simulator-left") as simulator:
+            simulator.client.publish(topic, bytes(MAX_PACKET_BYTES))
+            eventually(lambda: not simulator.client.is_connected())
+        with lab.login("simulator-left") as simulator:
+            simulator.client.publish(topic, "small")
+            assert eventually(device.heard) == [(topic, b"small")]
