@@ -1,42 +1,129 @@
-"""Weighs the ways in which a person may have mirrored the scenario's own signal."""
+"""The `align` learner: update the belief, plan, and change the lamp only for a clear gain."""
 
-import itertools
+import functools
+from typing import NamedTuple
 
 import numpy as np
 
 from device.protocol.records import Interaction
-from device.scenarios import Array, Namespace, Scenario
+from device.scenarios import Array, Floats, Namespace, Scenario
 from export.policy import Policy, Weights
 from training.learning.learner import Learner
+from training.signals.align.belief import Belief
+from training.signals.align.categorical_planner import CategoricalPlanner
+from training.signals.align.demand import linear_form
+from training.signals.align.evidence import Steps
+from training.signals.align.graded_planner import GradedPlanner
+from training.signals.align.picking import picked_signal
+from training.signals.align.planner import Plan, Planner
+from training.signals.align.situations import situations
+from training.signals.align.steering import steered_signal
+from training.signals.align.unheeding import Unheeding
+
+_CLEAR_GAIN = 0.3  # the share of its miss that must be saved for the fixed lamp to be left
+_STRUGGLING = 0.2  # the miss from which a person on the fixed lamp is worth a probe
+_IGNORING = 0.6
+_HALF_LIFE = 10  # steps, of the record of how the person is really doing
 
 
-def mirrored_signal(
+def aligned_signal(
     xp: Namespace, scenario: Scenario, weights: Weights, cue: Array, state: Array
 ) -> Array:
-    return scenario.fixed(cue, state, xp) * weights["signs"]
+    """`source` picks from the scenario's own signal and those of its planners, in order."""
+    signals = [xp.astype(scenario.fixed(cue, state, xp), state.dtype)]
+    if "gains" in weights:
+        signals.append(steered_signal(xp, scenario, weights, cue, state, signals[0]))
+    if "palette" in weights:
+        signals.append(picked_signal(xp, scenario, weights, cue, state))
+    return xp.stack(signals, axis=-1) @ weights["source"]
+
+
+@functools.lru_cache(maxsize=16)
+def _planners(scenario: Scenario) -> tuple[Planner, ...]:
+    if scenario.action.discrete:
+        return (CategoricalPlanner(scenario),)
+    if scenario.cue.discrete or not linear_form(scenario).any(axis=0).all():
+        return GradedPlanner(scenario), CategoricalPlanner(scenario)
+    return (GradedPlanner(scenario),)
+
+
+class _Lamp(NamedTuple):
+    policy: Policy
+    signals: Floats  # in each of the situations
+    probing: bool
 
 
 class Align(Learner):
     def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
-        self._cues = scenario.cue.sample(np.random.default_rng(0), 64)
-        self._signs = np.array(list(itertools.product((1.0, -1.0), repeat=scenario.channels)))
-        self._errors = np.zeros(len(self._signs))
+        self._scenario, self._planners = scenario, _planners(scenario)
+        last = self._planners[-1]
+        self._unheeding = Unheeding(last.meanings if isinstance(last, CategoricalPlanner) else None)
+        families = [family for planner in self._planners for family in planner.families]
+        self._belief = Belief([*families, self._unheeding])
+        self._sources = np.eye(len(self._planners) + 1)
+        weights = {name: value for each in self._planners for name, value in each.start.items()}
+        self._fixed = self._shown = self._lamp(weights, self._sources[0])
+        self._mirrored = self._lamp(weights, -self._sources[0])
+        self._plan = self._planners[0].plan(self._belief, weights)
+        # Recency-weighted: the number of interactions, and each planner's measure of their misses.
+        self._counted, self._missed = 0.0, np.zeros(len(self._planners))
 
     def observe(self, interaction: Interaction) -> None:
-        scenario = self._scenario
-        self._errors *= 0.8
-        for step in np.flatnonzero(np.logical_not(interaction.timed_out)):
-            states = np.tile(interaction.states[step], (len(self._cues), 1))
-            meant = self._signs[:, None] * interaction.signals[step]
-            nearest = ((meant - scenario.fixed(self._cues, states)) ** 2).sum(-1).argmin(-1)
-            expected = scenario.informed(self._cues, states)[nearest]
-            self._errors += np.abs(expected - interaction.actions[step]).sum(-1)
+        steps = Steps.of(interaction)
+        if not len(steps.actions):
+            return
+        self._belief.update(steps)
+        self._counted = 0.5 ** (len(steps.actions) / _HALF_LIFE) * self._counted + 1
+        missed = np.array([planner.miss(steps) for planner in self._planners])
+        self._missed += (missed - self._missed) / self._counted
+        shares = [self._belief.share(planner.families) for planner in self._planners]
+        index = shares.index(max(shares))
+        self._plan = self._planners[index].plan(self._belief, self._shown.policy.weights)
+        self._shown = self._choose(self._plan, index)
 
     def policy(self) -> Policy:
-        signs = self._signs[self._errors.argmin()]
-        return Policy(self._scenario, mirrored_signal, {"signs": signs})
+        return self._shown.policy
+
+    def estimates(self) -> dict[str, float]:
+        signals, ignoring = self._shown.signals, self._ignoring()
+        estimates = {
+            "reading_confidence": self._plan.confidence(signals) * (1 - ignoring),
+            "ignoring_chance": ignoring,
+            "misread_chance": self._plan.misread(signals),
+        }
+        return {name: min(max(value, 0.0), 1.0) for name, value in estimates.items()}
+
+    def _choose(self, plan: Plan, index: int) -> _Lamp:
+        # Someone who does not heed the lamp yet can only learn one that is steady and informative.
+        if self._ignoring() > _IGNORING:
+            return self._fixed
+        shown, margin = self._shown, self._planners[index].margin
+        weights = {**shown.policy.weights, **plan.weights}
+        proposed = self._lamp(weights, self._sources[index + 1], plan.probing)
+        miss, now = plan.miss(proposed.signals), plan.miss(shown.signals)
+        if shown is self._fixed or shown is self._mirrored:
+            # The belief may be wrong about a person who is doing well, so both must see a gain.
+            now = min(now, self._missed[index])
+            worth_probing = plan.probing and now > _STRUGGLING and not self._scenario.advised
+            if not worth_probing and miss > (1 - _CLEAR_GAIN) * now - margin:
+                return shown
+        elif not (plan.probing or shown.probing) and miss > now - margin:
+            return shown
+        # The scenario's own signals mean the same in every state, and are as fine as the cue is.
+        for plain in (self._fixed, self._mirrored):
+            if not plan.probing and plan.miss(plain.signals) < miss + margin:
+                return plain
+        return proposed
+
+    def _ignoring(self) -> float:
+        unheeding = self._belief.share([self._unheeding])
+        return unheeding + (1 - unheeding) * self._plan.ignoring
+
+    def _lamp(self, weights: Weights, source: Floats, probing: bool = False) -> _Lamp:
+        policy = Policy(self._scenario, aligned_signal, {**weights, "source": source})
+        return _Lamp(policy, policy.signals(*situations(self._scenario)), probing)
 
 
 def make_align(scenario: Scenario) -> Learner:
+    """`scenario` must know the informed response."""
     return Align(scenario)

@@ -1,0 +1,72 @@
+"""People who read the lamp by degrees: they aim at `gains @ seen(signal) + habits @ state + bias`.
+
+That covers rotated, mirrored and swapped lights, gains and biases. A hypothesis is a robust
+regression on the steps since it began, at one of a few paces at which the person may be changing.
+"""
+
+import numpy as np
+
+from device.scenarios import Floats
+from training.signals.align import noise
+from training.signals.align.belief import Family, Pool, take
+from training.signals.align.evidence import Steps
+from training.signals.align.regression import Regression
+
+# For each pace: the half-life of evidence in steps for each coefficient, and how far the aim may
+# move between interactions, as a share of the lamp's reach.
+_HALF_LIVES = np.array([40.0, 2.0, 0.8])
+_DRIFTS = np.array([0.0, 0.1, 0.3])
+_PACE_CHANGES = np.array([[0.96, 0.03, 0.01], [0.2, 0.7, 0.1], [0.1, 0.3, 0.6]])
+_SETTLED_ROWS = 40
+
+
+class Graded(Family):
+    capacity = 3
+
+    def __init__(self, regression: Regression, prior: float) -> None:
+        self.prior, self.regression = prior, regression
+        counters = ("log_weight", "age", "rows", "unfitted")
+        self.fresh = regression.start() | {name: np.zeros(1) for name in counters}
+        self.fresh["pace"] = np.array([2])
+
+    def foretell(self, pool: Pool, steps: Steps) -> Floats:
+        rows = self.regression.rows(steps)
+        _, aims, doubt = self.regression.forecast(pool, rows)
+        drift = (_DRIFTS[pool["pace"]][:, None] * self.regression.reach) ** 2
+        seen = noise.scatter(
+            rows.responses, aims, np.sqrt(doubt + (pool["noise"] + drift)[:, None])
+        )
+        ratios = (1 - noise.SLIP) * np.exp(seen.log_ratio(rows.responses)) + noise.SLIP
+        # With no evidence, any response is as likely as a guess makes it.
+        return np.where(pool["rows"] > 0, np.log(ratios).sum(axis=-1), 0.0)
+
+    def learn(self, pool: Pool, steps: Steps, recent: Steps, trailing: bool) -> Pool:
+        added, held = len(steps.signals), len(recent.signals)
+        pool = {**pool, "rows": np.minimum(pool["rows"] + added, held)}
+        pool["unfitted"] = pool["unfitted"] + added
+        if trailing:
+            pool = take(pool, slice(1))
+            if pool["unfitted"][0] < pool["rows"][0] / 3 and pool["rows"][0] > _SETTLED_ROWS:
+                return pool
+        pool = self._at_every_pace(pool)
+        count = int(pool["rows"].max())
+        rows = self.regression.rows(Steps._make(column[-count:] for column in recent))
+        # The steps of one interaction are equally old.
+        ages = np.arange(count)[::-1]
+        half_lives = _HALF_LIVES[pool["pace"], None] * self.regression.width
+        recall = (ages < pool["rows"][:, None]) * 0.5 ** (ages // added * added / half_lives)
+        news = (pool["unfitted"] / pool["rows"])[0]
+        for _ in range(4 if news > 0.4 else 2 if news > 0.15 else 1):
+            pool = self.regression.refit(pool, rows, recall)
+        return {**pool, "unfitted": np.zeros(len(recall))}
+
+    def _at_every_pace(self, pool: Pool) -> Pool:
+        """The best hypothesis at each pace, and the best one that began at another time."""
+        weights = np.exp(pool["log_weight"] - pool["log_weight"][0])
+        same = pool["rows"] == pool["rows"][0]
+        flows = (weights * same)[:, None] * _PACE_CHANGES[pool["pace"]]
+        rivals = np.flatnonzero(~same)[:1]
+        paced = take(pool, np.concatenate([flows.argmax(axis=0), rivals]))
+        paced["pace"][: len(_DRIFTS)] = np.arange(len(_DRIFTS))
+        paced["log_weight"][: len(_DRIFTS)] = pool["log_weight"][0] + np.log(flows.sum(axis=0))
+        return paced
