@@ -20,6 +20,8 @@ from device.userfile import describe_failure, load_module, read_text, text_diges
 
 BUILT_IN: dict[str, type[Scenario]] = {kind.name: kind for kind in (Highway, Treasure, Overtake)}
 Options = Mapping[str, int | float]
+# One object for each spec in the whole process, so that all rigs share its traced ONNX graph.
+_opened: dict[tuple[object, ...], Scenario] = {}
 
 
 class Catalogue:
@@ -28,7 +30,6 @@ class Catalogue:
     def __init__(self, files: Iterable[Path] = ()) -> None:
         self._kinds = dict(BUILT_IN)
         self.files: dict[str, Path] = {}
-        self._opened: dict[tuple[object, ...], Scenario] = {}
         for file in files:
             self.add(file)
 
@@ -54,11 +55,10 @@ class Catalogue:
                 f"scenario {spec.name!r} is version {kind.version} here, not {spec.version}; "
                 "give the workstation and the device the same scenario file and release"
             )
-        # One object for each spec, so that the exporter can reuse its graph.
-        key = (spec.name, *sorted(spec.options.items()))
-        if key not in self._opened:
-            self._opened[key] = self._build(kind, _checked_options(kind, spec.options))
-        return self._opened[key]
+        key = (kind, *sorted(spec.options.items()))
+        if key not in _opened:
+            _opened.setdefault(key, self._build(kind, _checked_options(kind, spec.options)))
+        return _opened[key]
 
     def _kind(self, name: str) -> type[Scenario]:
         if name not in self._kinds:
