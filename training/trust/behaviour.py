@@ -60,9 +60,3 @@ def own_choice(cost: Floats, rationality: ArrayLike) -> Floats:
 def choice_chance(trust: float | Floats, advised: float | Floats, alone: Floats) -> Floats:
     """The chance of one action, from the chances that it was advised and would be chosen alone."""
     return trust * advised + (1 - trust) * alone
-
-
-def excess_cost(road: Overtake, weight: float, site: Site) -> float:
-    """What a choice cost beyond this person's best, with the scan as the chance of a hazard."""
-    cost = costs(road, weight, site.scan)
-    return float(cost[HOLD_BACK if site.choice is None else site.choice] - cost.min())

@@ -30,7 +30,6 @@ _NEW_VALUES = 0.002
 # The chances that a choice, or a report, is a slip of the hand.
 _SLIP = 0.01
 _STRAY = 0.01
-_REPORT_POWER = 1.0
 
 
 class JointBelief:
@@ -72,7 +71,7 @@ class JointBelief:
     def rate(self, trust: float) -> float:
         """Returns the density that the belief had given the report."""
         density = np.exp([tracker.log_density(trust) for tracker in self.trackers])
-        density = (_STRAY + (1 - _STRAY) * density) ** _REPORT_POWER
+        density = _STRAY + (1 - _STRAY) * density
         for tracker in self.trackers:
             tracker.take_report(trust)
         # The report of someone who ignores the lamp favours no account over another.

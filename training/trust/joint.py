@@ -23,7 +23,6 @@ _MARGIN = 0.1
 _RELUCTANCE, _MARGIN_KEPT = 0.4, 0.95
 # The interval of trust spans every account that is at least this likely.
 _PLAUSIBLE = 0.1
-_FULL = 0.0
 
 
 class JointAdviser(Learner):
@@ -62,15 +61,12 @@ class JointAdviser(Learner):
 
     def policy(self) -> Policy:
         belief = self._belief
-        # Advice helps only where it is read right and followed, so it is made for those cases.
-        chances = belief.chances if self._lamp else belief.chances * self._suited()
+        # Its own lamp is set to suit one reading, and so the advice is made for such a reader.
+        suited = np.ones(2) if self._lamp else np.eye(2)[BACKWARDS if self._turned else USUAL]
+        chances = belief.chances * suited[:, None, None, None]
         chances = chances / chances.sum()
         counter = belief.trackers[belief.accounts.argmax()].as_beta()
         following = (chances * belief.following()).sum((0, 1, 2))
-        if not self._lamp and _FULL:
-            f = (belief.chances * belief.following()).sum((1, 2))
-            r, w = f[::-1] if self._turned else f
-            following = r - w * min(_FULL, _FULL * r.sum() / w.sum())
         values = chances.sum((0, 1))
         good = np.tensordot(values.sum(0), belief.good, 1)
         terms = Terms(np.tensordot(following / counter.mean, self._cost, 1), good)
@@ -100,9 +96,6 @@ class JointAdviser(Learner):
         attending = self._belief.chances[:, 1:].sum((1, 2, 3))
         lead = attending[BACKWARDS] - attending[USUAL]
         return bool(lead > (-self._margin if self._was_turned else self._margin))
-
-    def _suited(self) -> np.ndarray:
-        return np.eye(2)[int(self._turned), :, None, None, None]
 
     def _lamp_policy(self) -> Policy:
         if self._lamp:
