@@ -14,19 +14,20 @@ from device.protocol.topics import Topics
 from training.operator import Operator, Unreachable
 from training.store.store import Store
 
-_RIGS_S = 10.0  # a rig with someone else in the seat waits for a gap between interactions
+_RIGS_S = 30.0  # a rig with someone else in the seat waits for a gap between interactions
 _SWEEPS = 3
 
 Inbox = queue.SimpleQueue[Delivery | Connected]
 
 
-def tell_rigs(store: Store, broker: BrokerSettings) -> None:
-    """Does the trainer's part for the rigs that are online, and notes which have obeyed."""
+def tell_rigs(store: Store, broker: BrokerSettings) -> set[str]:
+    """Does the trainer's part for the rigs that are online. Returns those that have obeyed."""
     with Operator(broker) as operator:
         if operator.trainer.online and operator.trainer.store != store.database.identity:
             raise Unreachable(f"the broker at {broker.url} serves another data folder just now")
-        waiting = {rig for rig, status in operator.devices.items() if status.online}
-    waiting &= store.rigs().keys()
+        online = {rig for rig, status in operator.devices.items() if status.online}
+    ours = online & store.rigs().keys()
+    waiting = set(ours)
     erased, deadline = store.erased(), time.monotonic() + _RIGS_S
     with _listening(broker) as (link, inbox):
         while waiting and (left := deadline - time.monotonic()) > 0:
@@ -43,6 +44,7 @@ def tell_rigs(store: Store, broker: BrokerSettings) -> None:
                     waiting.remove(rig)
                 else:
                     link.publish(link.topics.rig(rig, "welcome"), encode(Welcome(erased)))
+    return ours - waiting
 
 
 def clear_retained(broker: BrokerSettings, participant: str) -> None:

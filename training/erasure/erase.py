@@ -85,8 +85,6 @@ def erase(settings: Settings, participant: str) -> Outcome:
             return outcome
         _erase_files(store, settings, participant, in_demo, outcome)
         _erase_elsewhere(store, settings.broker, participant, outcome)
-        for rig, obeyed in sorted(store.rigs().items()):
-            (outcome.done if obeyed else outcome.waiting).append(f"rig {rig}")
     # Only now: closing any handle on a database would drop this process's locks on it.
     for path in _mentions(settings.data, participant):
         outcome.failed.append(f"{path} still holds their code, perhaps in a note or an export")
@@ -117,13 +115,17 @@ def _erase_files(
 def _erase_elsewhere(
     store: Store, broker: BrokerSettings, participant: str, outcome: Outcome
 ) -> None:
-    if broker == BrokerSettings() and not store.rigs().keys() - {lab.RIG}:
-        return  # only rehearsals and demos, and no broker has been set up
-    with outcome.trying("the broker"):
-        tell_rigs(store, broker)
-        for name in (broker.lab, lab.lab_name(store)):
-            clear_retained(replace(broker, lab=name), participant)
-        outcome.done.append(f"the retained messages at {broker.url}")
+    obeyed: set[str] = set()
+    # With only rehearsals and demos, and no broker set up, there is none to ask.
+    if broker != BrokerSettings() or store.rigs().keys() - {lab.RIG}:
+        with outcome.trying("the broker"):
+            obeyed = tell_rigs(store, broker)
+            for name in (broker.lab, lab.lab_name(store)):
+                clear_retained(replace(broker, lab=name), participant)
+            outcome.done.append(f"the retained messages at {broker.url}")
+    # A running trainer's own note of a rig may lag a second behind what the rig has told us.
+    for rig, noted in sorted(store.rigs().items()):
+        (outcome.done if noted or rig in obeyed else outcome.waiting).append(f"rig {rig}")
 
 
 def _mentions(folder: Path, participant: str) -> Iterator[Path]:
