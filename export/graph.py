@@ -6,9 +6,11 @@ import ndonnx
 import onnx
 from onnx import numpy_helper
 from onnxscript.optimizer import optimize
+from spox.opset.ai.onnx import v17 as operators
 
 from device.attempt import policy_contract
 from device.errors import RooflightError
+from device.scenarios import Array
 from export.policy import Policy
 
 # The oldest onnxruntime that the Pi may have runs these.
@@ -18,6 +20,15 @@ _MAX_TEMPLATES = 64
 
 _templates: dict[tuple[object, ...], onnx.ModelProto] = {}
 _tracing = threading.Lock()
+
+
+def _plain_matmul(left: ndonnx.Array, right: Array) -> ndonnx.Array:
+    right = ndonnx.asarray(right, dtype=left.dtype)
+    return ndonnx.asarray(operators.matmul(left.unwrap_spox(), right.unwrap_spox()))
+
+
+# ndonnx's own `@` takes 0.2 s to trace, to allow for empty arrays, which a policy never has.
+ndonnx.Array.__matmul__ = _plain_matmul
 
 
 def build_model(policy: Policy) -> onnx.ModelProto:
