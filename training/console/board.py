@@ -87,17 +87,19 @@ class BoardPage:
 
     def _rig(self, status: DeviceStatus) -> dict[str, Any]:
         hub, learning = self._hub, self._hub.operator.learning.get(status.rig)
-        spec = hub.spec(status.block)
-        if spec is None:
+        if (block := status.block) is None:
             return {"device": status}
-        scenario, curve = hub.store.files.scenario(spec.scenario), self._curves[spec.block]
+        scenario, curve = hub.scenario(hub.spec(block)), self._curves[block]
         curve.catch_up()
-        overrides = self._study.wording(spec.block) if self._study else hub.settings.wording
+        overrides = self._study.wording(block) if self._study else hub.settings.wording
+        usual, wording = wording_for(scenario, {}), wording_for(scenario, overrides)
         return {
             "device": status,
-            "learning": learning if learning and learning.block == spec.block else None,
-            "channels": scenario.channels,
-            "loss_name": wording_for(scenario, overrides)["loss"],
+            "learning": learning if learning and learning.block == block else None,
+            "channels": scenario.channels if scenario else 1,
+            "loss_name": wording["loss"],
+            # The trainer words the lamp's meaning as the scenario itself does.
+            "renamed": [(usual[key], wording[key]) for key in overrides if key in usual],
             "curve": curve.points,
             "notes": list(curve.notes),
         }

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from device.errors import RooflightError
 from device.protocol.codec import BadMessage, decode, encode
 from device.protocol.link import Connected, Delivery, Link
 from device.protocol.live import Input, View
 from device.protocol.records import BlockSpec
 from device.protocol.status import DeviceStatus
 from device.protocol.topics import Topics
+from device.scenarios import Scenario
 from device.scenarios.catalogue import Catalogue
 from training.operator import Operator
 from training.settings import Settings
@@ -59,6 +61,12 @@ class Hub:
         """None until the trainer has stored the block's start."""
         stored = self.store.block(block) if block else None
         return stored.spec if stored else None
+
+    def scenario(self, spec: BlockSpec | None) -> Scenario | None:
+        """None if it cannot be opened. The trainer's status then says why."""
+        with contextlib.suppress(RooflightError):
+            return self.store.files.scenario(spec.scenario) if spec else None
+        return None
 
     def view(self, status: DeviceStatus) -> View:
         """The rig's latest view. Views are not retained, so at first its status stands in."""

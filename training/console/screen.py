@@ -44,6 +44,7 @@ class Trust(Request, frozen=True):
 class Answers(Request, frozen=True):
     block: Name
     answers: Annotated[dict[Count, int | None], Meta(min_length=1)]
+    final: bool = False
 
 
 class ScreenPage:
@@ -65,17 +66,19 @@ class ScreenPage:
         block = status.block if status else None
         overrides = study.wording(block) if study else hub.settings.wording
         if status is None:
-            rigs = [] if self._rig else list(online)
-            return Shown(wording=wording_for(None, overrides), rigs=rigs, questions=questions)
+            rigs = [] if self._rig in hub.operator.devices else list(online)
+            return Shown(
+                wording=wording_for(None, overrides), rig=self._rig, rigs=rigs, questions=questions
+            )
         view, spec = hub.view(status), hub.spec(block)
-        # Only a stored block, whose scenario is sure to be in this data folder.
-        scenario = hub.store.files.scenario(spec.scenario) if spec else None
+        scenario = hub.scenario(spec)
         holder = self._seats.holder(status.rig, view.block)
         seat: Seat = "free" if holder is None else "yours" if holder is self else "taken"
         if spec and spec.simulated and not spec.screen:
             seat = "watching"
         return Shown(
             wording=wording_for(scenario, overrides),
+            rig=status.rig,
             now=describe_now(view),
             task=describe_task(scenario) if scenario else None,
             seat=seat,
@@ -97,10 +100,10 @@ class ScreenPage:
                 seats.answer(rig, self, Response(block, step_id, action))
             case Trust(block, step_id, trust):
                 seats.answer(rig, self, Rate(block, step_id, trust))
-            case Answers(block, answers):
+            case Answers(block, answers, final):
                 if self._study is None:
                     raise RooflightError("the console is not running a study")
-                await asyncio.to_thread(self._study.save_answers, block, answers)
+                await asyncio.to_thread(self._study.save_answers, block, answers, final)
 
     def close(self) -> None:
         self._seats.leave(self)

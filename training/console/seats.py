@@ -59,9 +59,9 @@ class Seats:
     def _follow(self, rig: str, view: View) -> None:
         if (seat := self._seats.get(rig)) is None:
             return
-        if view.block != seat.block:
+        if view.block != seat.block or view.phase == "ended":
             del self._seats[rig]
-        elif view.phase in ("paused", "ended"):
+        elif view.phase == "paused":
             self._vacate(rig)  # after a pause, the person says again that they are ready
         elif seat.answer and seat.answer.step_id != view.step_id:
             seat.answer = None

@@ -63,8 +63,11 @@ class Questions(Part, frozen=True):
 
 class Shown(Part, frozen=True, kw_only=True):
     wording: dict[str, str]
+    rig: str | None
     now: Now | None = None  # None while the rig cannot be reached
-    rigs: list[str] = field(default_factory=list)  # to choose from, if the address names none
+    rigs: list[str] = field(
+        default_factory=list
+    )  # to choose from, if the address names no known one
     task: Task | None = None
     seat: Seat = "free"
     practice: bool = False

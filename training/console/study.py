@@ -12,7 +12,7 @@ from training.console.shown import Questions
 from training.console.sockets import Request
 from training.study.forms import Form
 from training.study.guide import Guide
-from training.study.roster import Participant
+from training.study.roster import Participant, read_answers
 
 
 class Enrol(Request, frozen=True):
@@ -74,15 +74,22 @@ class StudyDesk:
             form.block, form.introduction, form.low, form.high, form.points, texts, answers
         )
 
-    def save_answers(self, block: str, answers: Mapping[int, int | None]) -> None:
-        guide = self._guide
+    def save_answers(self, block: str, answers: Mapping[int, int | None], final: bool) -> None:
+        """A form closes once it is whole, so the answer that would close it waits for `final`."""
+        guide, sql = self._guide, self._guide.store.database.sql
         with guide.lock:
-            query = "SELECT scenario FROM study_blocks WHERE block = ?"
-            row = guide.store.database.sql.execute(query, [block]).fetchone()
-        items = guide.study.questionnaire.items(row[0]) if row else []
-        if max(answers) >= len(items):
-            raise RooflightError(f"block {block} has no question {max(answers) + 1}")
-        guide.save_answers(block, {items[place].id: answer for place, answer in answers.items()})
+            task = sql.execute("SELECT scenario FROM study_blocks WHERE block = ?", [block])
+            items = [
+                i for (name,) in task.fetchall() for i in guide.study.questionnaire.items(name)
+            ]
+            if max(answers) >= len(items):
+                raise RooflightError(f"block {block} has no question {max(answers) + 1}")
+            given = {items[place].id: answer for place, answer in answers.items()}
+            whole = len(read_answers(guide.store, block) | given) == len(items)
+            if final and not whole:
+                raise RooflightError("some questions have no answer")
+            if final or not whole:
+                guide.save_answers(block, given)
 
     async def handle(self, request: StudyRequest) -> str:
         return await asyncio.to_thread(self._carry_out, request)

@@ -27,7 +27,11 @@ export function confirmThen({ title, about, field, required, verb }, act) {
   const input = html("textarea", { maxlength: MAX_TEXT, required });
   const problem = html("p", { class: "bad", role: "alert" });
   const go = html("button", { class: "primary" }, verb);
-  const cancel = html("button", { type: "button", autofocus: !field, onclick: () => dialog.close() }, "Cancel");
+  const cancel = html(
+    "button",
+    { type: "button", autofocus: !field, onclick: () => dialog.close() },
+    "Cancel",
+  );
   async function onsubmit(event) {
     event.preventDefault();
     go.disabled = true;
@@ -45,14 +49,20 @@ export function confirmThen({ title, about, field, required, verb }, act) {
     problem,
     html("div", { class: "buttons" }, go, cancel),
   );
-  const dialog = document.body.appendChild(html("dialog", { onclose: () => dialog.remove() }, form));
+  const dialog = document.body.appendChild(
+    html("dialog", { onclose: () => dialog.remove() }, form),
+  );
   dialog.showModal();
 }
 
 /** Each names the block, and the interaction, that was on show when its button was pressed. */
 export function blockButtons(shown, send) {
-  const sender = ({ rig, block }) => (order) => send({ type: "command", rig, block, order });
-  const whose = ({ rig, block, participant }) => `Participant ${participant}, block ${block}, on ${rig}.`;
+  const sender =
+    ({ rig, block }) =>
+    (order) =>
+      send({ type: "command", rig, block, order });
+  const whose = ({ rig, block, participant }) =>
+    `Participant ${participant}, block ${block}, on ${rig}.`;
   const button = (label, act, kind) =>
     html("button", { class: kind, onclick: () => act(shown(), sender(shown())) }, label);
   const buttons = {
@@ -61,22 +71,25 @@ export function blockButtons(shown, send) {
     repeat: button("Void and repeat…", (device, order) => {
       const { interaction } = device;
       const about = `${whose(device)} It is kept as void, never learned from, and run again with a fresh draw.`;
-      confirmThen({ title: `Void interaction ${interaction}?`, about, field: "Reason", verb: "Void it" }, (reason) =>
-        order({ type: "repeat", interaction, reason }),
+      confirmThen(
+        { title: `Void interaction ${interaction}?`, about, field: "Reason", verb: "Void it" },
+        (reason) => order({ type: "repeat", interaction, reason }),
       );
     }),
     note: button("Note…", (device, order) => {
       const about = `${whose(device)} Write no names.`;
-      confirmThen({ title: "Add a note", about, field: "Note", required: true, verb: "Add it" }, (text) =>
-        order({ type: "annotate", text }),
+      confirmThen(
+        { title: "Add a note", about, field: "Note", required: true, verb: "Add it" },
+        (text) => order({ type: "annotate", text }),
       );
     }),
     stop: button(
       "Stop…",
       (device, order) => {
         const about = `${whose(device)} Its data is kept, but it cannot be resumed.`;
-        confirmThen({ title: "Stop this block?", about, field: "Reason", verb: "Stop it" }, (reason) =>
-          order({ type: "stop", reason: reason || undefined }),
+        confirmThen(
+          { title: "Stop this block?", about, field: "Reason", verb: "Stop it" },
+          (reason) => order({ type: "stop", reason: reason || undefined }),
         );
       },
       "danger",

@@ -13,7 +13,10 @@ export function curves(points, lossName, planned, recentLoss) {
   return [
     html("h3", {}, `Learning curve: ${lossName}`, recent),
     chart("loss", capital(lossName), losses, [first, last], trusts.length ? 165 : 290),
-    trusts.length > 0 && [html("h3", {}, "Reported trust"), chart("trust", "Reported trust", trusts, [first, last], 150)],
+    trusts.length > 0 && [
+      html("h3", {}, "Reported trust"),
+      chart("trust", "Reported trust", trusts, [first, last], 150),
+    ],
   ];
 }
 
@@ -29,11 +32,19 @@ function chart(kind, label, points, [first, last], height) {
   const values = points.map(([, value]) => value);
   const levels = ticks(Math.min(0, ...values), Math.max(1, ...values), height > 200 ? 5 : 3);
   const x = (value) => LEFT + 8 + ((value - first) / (last - first)) * (WIDTH - LEFT - RIGHT - 8);
-  const y = (value) => TOP + ((levels.at(-1) - value) / (levels.at(-1) - levels[0])) * (height - TOP - FOOT);
-  const marks = ticks(first, last, 15).filter((n) => Number.isInteger(n) && n >= first && n <= last);
+  const y = (value) =>
+    TOP + ((levels.at(-1) - value) / (levels.at(-1) - levels[0])) * (height - TOP - FOOT);
+  const marks = ticks(first, last, 15).filter(
+    (n) => Number.isInteger(n) && n >= first && n <= last,
+  );
   return svg(
     "svg",
-    { class: `chart ${kind}`, viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": `${label} by interaction` },
+    {
+      class: `chart ${kind}`,
+      viewBox: `0 0 ${WIDTH} ${height}`,
+      role: "img",
+      "aria-label": `${label} by interaction`,
+    },
     levels.map((level) => [
       svg("path", { class: "rule", d: `M${LEFT} ${y(level)}H${WIDTH}` }),
       svg("text", { class: "level", x: LEFT - 8, y: y(level) + 4 }, number(level)),
@@ -42,7 +53,11 @@ function chart(kind, label, points, [first, last], height) {
     svg("text", { x: (LEFT + WIDTH) / 2, y: height - 4 }, "interaction"),
     svg("polyline", { points: points.map(([n, value]) => `${x(n)},${y(value)}`).join(" ") }),
     points.map(([n, value]) =>
-      svg("circle", { cx: x(n), cy: y(value), r: points.length > MAX_AHEAD ? 1.5 : 4 }, svg("title", {}, `${n}: ${number(value)}`)),
+      svg(
+        "circle",
+        { cx: x(n), cy: y(value), r: points.length > MAX_AHEAD ? 1.5 : 4 },
+        svg("title", {}, `${n}: ${number(value)}`),
+      ),
     ),
   );
 }

@@ -13,14 +13,20 @@ export const signed = (level) => (level < 0 ? "−" : "+") + Math.abs(level).toF
 const percent = (share) => `${Math.round(100 * share)}%`;
 
 /** The status gives one line, such as "pass: -1.00; hold back: +1.00". Each part gets its lamp. */
-export function meaning(line) {
+export function meaning(line, renamed) {
   if (!line) return null;
   const rows = line.split("; ").map((text) => {
     const [, label, levels] = text.match(/^(.*): ((?: ?[+-]\d\.\d\d)+)$/) ?? [];
-    if (!levels) return html("li", {}, text);
+    if (!levels) return html("li", { class: "quiet" }, text.endsWith("…") ? "… and more" : text);
     const signal = levels.split(" ").map(Number);
     const value = signal.length === 1 && html("span", { class: "quiet" }, signed(signal[0]));
-    return html("li", {}, lampPicture(signal), html("span", {}, capital(label)), value);
+    return html(
+      "li",
+      {},
+      lampPicture(signal),
+      html("span", {}, capital(new Map(renamed).get(label) ?? label)),
+      value,
+    );
   });
   return [html("h3", {}, "What the lamp now means"), html("ul", {}, rows)];
 }

@@ -29,11 +29,16 @@ function draw() {
   for (const name of names) if (!cards.has(name)) cards.set(name, rigCard(name, send));
   redraw(part("rigs"), names, () => names.map((name) => cards.get(name).element));
   for (const rig of rigs) cards.get(rig.device.rig).show(rig, frame.choices, live);
-  if (frame.study) showStudy(frame.study, rigs.map(({ device }) => device));
+  if (frame.study)
+    showStudy(
+      frame.study,
+      rigs.map(({ device }) => device),
+    );
 }
 
 function problems({ connected, broker_problem, trainer, other_store, rigs }) {
-  if (!link.open) return ["The console has stopped, or cannot be reached. This is what it last showed."];
+  if (!link.open)
+    return ["The console has stopped, or cannot be reached. This is what it last showed."];
   if (!connected) return [`Not connected: ${broker_problem || "the broker is away"}.`];
   return [
     !trainer.online && "The trainer is not running. Start it with: rooflight train",

@@ -6,13 +6,29 @@ import { curves } from "./curve.js";
 import { estimates, meaning, signed } from "./learning.js";
 import { startForm } from "./start.js";
 
-const PHASES = { idle: ["Idle", "quiet"], waiting: ["Waiting", "warn"], paused: ["Paused", "warn"], ended: ["Ended", "quiet"] };
+const PHASES = {
+  idle: ["Idle", "quiet"],
+  waiting: ["Waiting", "warn"],
+  paused: ["Paused", "warn"],
+  ended: ["Ended", "quiet"],
+};
 const PINS = { lgpio: "Real pins", mock: "Mock pins", none: "Lamp on the screen" };
 
-export const check = (ok, good, bad, kind = "bad") => html("li", { class: ok ? "ok" : kind }, ok ? good : bad);
+export const check = (ok, good, bad, kind = "bad") =>
+  html("li", { class: ok ? "ok" : kind }, ok ? good : bad);
 
 export function rigCard(name, send) {
-  const kinds = ["heading", "troubles", "lamp-now", "health", "meaning", "curves", "estimates", "notes", "start"];
+  const kinds = [
+    "heading",
+    "troubles",
+    "lamp-now",
+    "health",
+    "meaning",
+    "curves",
+    "estimates",
+    "notes",
+    "start",
+  ];
   const parts = Object.fromEntries(kinds.map((kind) => [kind, html("div", { class: kind })]));
   let device = null;
   const buttons = blockButtons(() => device, send);
@@ -23,15 +39,29 @@ export function rigCard(name, send) {
     parts.curves,
     html("div", { class: "column" }, parts.meaning, parts.estimates),
   );
-  const screen = html("a", { href: `/screen?rig=${name}`, target: "_blank" }, "Participant's screen");
+  const screen = html(
+    "a",
+    { href: `/screen?rig=${name}`, target: "_blank" },
+    "Participant's screen",
+  );
   const foot = html("footer", {}, buttons.element, screen);
-  const element = html("section", { class: "panel rig", "aria-label": name }, parts.heading, parts.troubles, body, parts.notes, foot, parts.start);
+  const element = html(
+    "section",
+    { class: "panel rig", "aria-label": name },
+    parts.heading,
+    parts.troubles,
+    body,
+    parts.notes,
+    foot,
+    parts.start,
+  );
 
   function show(rig, choices, live) {
     device = rig.device;
     const { learning, curve = [], notes = [], channels = 1 } = rig;
     const draw = (kind, build, ...values) => redraw(parts[kind], values, () => build(...values));
-    const signal = live && device.lamp_on ? range(channels).map((i) => device[`lamp_${i + 1}`] ?? null) : null;
+    const signal =
+      live && device.lamp_on ? range(channels).map((i) => device[`lamp_${i + 1}`] ?? null) : null;
     const free = live && device.online && ["idle", "ended"].includes(device.phase);
     body.hidden = foot.hidden = !device.online;
     element.classList.toggle("empty", !device.block);
@@ -39,8 +69,15 @@ export function rigCard(name, send) {
     draw("troubles", troubles, device.policy_refused, learning?.problem);
     draw("lamp-now", lampNow, signal, channels);
     draw("health", health, device, learning?.retrain_ms);
-    draw("meaning", meaning, learning?.meaning);
-    draw("curves", curves, curve, rig.loss_name ?? "loss", device.interactions, learning?.recent_loss);
+    draw("meaning", meaning, learning?.meaning, rig.renamed);
+    draw(
+      "curves",
+      curves,
+      curve,
+      rig.loss_name ?? "loss",
+      device.interactions,
+      learning?.recent_loss,
+    );
     draw("estimates", estimates, learning ?? {});
     draw("notes", noteList, notes);
     redraw(parts.start, [choices, device.pins], () => choices && startForm(device, choices, send));
@@ -51,17 +88,31 @@ export function rigCard(name, send) {
 }
 
 function heading(device, method, strategy) {
-  const [state, kind] = device.online ? (PHASES[device.phase] ?? ["Running", "good"]) : ["Offline", "bad"];
+  const [state, kind] = device.online
+    ? (PHASES[device.phase] ?? ["Running", "good"])
+    : ["Offline", "bad"];
+  const reason = device.reason.replace(/^(waiting|paused) /, "");
   const filled = html("div");
   filled.style.width = `${(100 * device.completed) / (device.interactions || 1)}%`;
-  const facts = [device.participant, device.scenario, method, strategy, device.block].filter(Boolean);
+  const facts = [device.participant, device.scenario, method, strategy, device.block].filter(
+    Boolean,
+  );
   return [
     html("h2", {}, device.rig),
-    html("p", { class: `tag ${kind}` }, device.reason ? `${state}: ${device.reason}` : state),
+    html(
+      "p",
+      { class: `tag ${kind}` },
+      reason ? `${state}${reason === device.reason ? ":" : ""} ${reason}` : state,
+    ),
     device.simulated && html("p", { class: "tag warn" }, "Simulated person"),
     html("p", { class: "quiet" }, facts.join(" · ")),
     device.block && [
-      html("p", { class: "count" }, html("b", {}, `${device.completed}`), ` of ${device.interactions} interactions`),
+      html(
+        "p",
+        { class: "count" },
+        html("b", {}, `${device.completed}`),
+        ` of ${device.interactions} interactions`,
+      ),
       html("div", { class: "bar" }, filled),
     ],
   ];
@@ -74,7 +125,12 @@ const troubles = (refused, problem) => [
 
 const lampNow = (signal, channels) => [
   html("h3", {}, "Lamp"),
-  html("figure", {}, lampPicture(signal, channels), html("figcaption", {}, signal ? signal.map(signed).join(" ") : "dark")),
+  html(
+    "figure",
+    {},
+    lampPicture(signal, channels),
+    html("figcaption", {}, signal ? signal.map(signed).join(" ") : "dark"),
+  ),
 ];
 
 function health(device, retrainMs) {
@@ -87,12 +143,26 @@ function health(device, retrainMs) {
       check(true, PINS[device.pins] ?? device.pins),
       check(device.trainer_reachable, "Reaches the trainer", "Cannot reach the trainer"),
       check(device.backlog === 0, "No backlog", `Backlog: ${device.backlog} records`, "warn"),
-      device.block && check(device.policy_current, `${policy}, current`, policy ? `${policy}, a newer is due` : "No policy yet", "warn"),
+      device.block &&
+        check(
+          device.policy_current,
+          `${policy}, current`,
+          policy ? `${policy}, a newer is due` : "No policy yet",
+          "warn",
+        ),
       retrainMs != null && check(true, `Retrained in ${Math.round(retrainMs)} ms`),
-      device.message_refused && html("li", { class: "quiet" }, `Last refused ${device.message_refused}`),
+      device.message_refused &&
+        html("li", { class: "quiet" }, `Last refused ${device.message_refused}`),
     ),
   ];
 }
 
 const noteList = (notes) =>
-  notes.length > 0 && [html("h3", {}, "Notes"), html("ul", {}, notes.map((note) => html("li", {}, note)))];
+  notes.length > 0 && [
+    html("h3", {}, "Notes"),
+    html(
+      "ul",
+      {},
+      notes.map((note) => html("li", {}, note)),
+    ),
+  ];

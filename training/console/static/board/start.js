@@ -4,8 +4,13 @@ import { html } from "../shared/dom.js";
 export function startForm({ rig, pins }, choices, send) {
   const { block } = choices;
   const select = (name, options, chosen) =>
-    html("select", { name }, options.map((option) => html("option", { selected: option === chosen }, option)));
-  const count = (name, max, value) => html("input", { name, type: "number", min: 1, max, value, required: true });
+    html(
+      "select",
+      { name },
+      options.map((option) => html("option", { selected: option === chosen }, option)),
+    );
+  const count = (name, max, value) =>
+    html("input", { name, type: "number", min: 1, max, value, required: true });
   const tick = (name, label, checked) =>
     html("label", { class: "tick" }, html("input", { name, type: "checkbox", checked }), label);
   const field = (label, input) => html("label", {}, html("span", {}, label), input);
@@ -15,7 +20,15 @@ export function startForm({ rig, pins }, choices, send) {
   const form = html(
     "form",
     { onsubmit, onchange: showRelevant },
-    field("Participant code", html("input", { name: "participant", placeholder: "a new one", maxlength: 40, autocomplete: "off" })),
+    field(
+      "Participant code",
+      html("input", {
+        name: "participant",
+        placeholder: "a new one",
+        maxlength: 40,
+        autocomplete: "off",
+      }),
+    ),
     field("Scenario", select("scenario", choices.scenarios, block.scenario)),
     dims,
     field("Method", select("method", choices.methods, choices.method)),

@@ -1,6 +1,7 @@
 // Ways to give an action. Each has an `element`, and a `press` that is true if it used the key.
 import { capital, clamp, html, range, svg } from "../shared/dom.js";
 import { choiceName } from "./outcome.js";
+import { slider } from "./slider.js";
 
 export const controlKind = ({ action }) =>
   action.count ? "choice" : action.low.length === 2 ? "pad" : "sliders";
@@ -33,9 +34,16 @@ function choice({ count }, wording, respond) {
 function aimed({ low, high }, wording, respond, picture, aim, steer) {
   const scaled = (x, i) => clamp((low[i] + high[i] + x * (high[i] - low[i])) / 2, low[i], high[i]);
   const enter = () => respond(aim.map(scaled));
-  const button = html("button", { class: "primary", onclick: enter }, wording.move, html("kbd", { "aria-hidden": "true" }, "Enter"));
+  const button = html(
+    "button",
+    { class: "primary", onclick: enter },
+    wording.move,
+    html("kbd", { "aria-hidden": "true" }, "Enter"),
+  );
   function press(event) {
-    const action = Object.hasOwn(ARROWS, event.key) ? steer : ["Enter", " "].includes(event.key) && enter;
+    const action = Object.hasOwn(ARROWS, event.key)
+      ? steer
+      : ["Enter", " "].includes(event.key) && enter;
     if (action) action(ARROWS[event.key], nudge(event));
     return Boolean(action);
   }
@@ -46,7 +54,10 @@ const tidy = (value) => clamp(Math.round(100 * value) / 100, -1, 1);
 
 function pad(space, wording, respond) {
   const aim = [0, 0];
-  const [stick, knob] = [svg("line", { class: "stick" }), svg("circle", { class: "knob", r: 0.14 })];
+  const [stick, knob] = [
+    svg("line", { class: "stick" }),
+    svg("circle", { class: "knob", r: 0.14 }),
+  ];
   const picture = svg(
     "svg",
     { class: "pad", viewBox: "-1.25 -1.25 2.5 2.5", role: "img", "aria-label": wording.keys_pad },
@@ -65,7 +76,9 @@ function pad(space, wording, respond) {
   );
   function follow(event) {
     if (!picture.hasPointerCapture(event.pointerId)) return;
-    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
+    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(
+      picture.getScreenCTM().inverse(),
+    );
     point(at.x, -at.y);
     if (event.type === "pointerup") input.enter();
   }
@@ -81,20 +94,21 @@ function pad(space, wording, respond) {
 function sliders(space, wording, respond) {
   const aim = space.low.map(() => 0);
   const inputs = aim.map((_, i) =>
-    html("input", {
-      type: "range",
-      min: -1,
-      max: 1,
-      step: 0.01,
-      value: 0,
-      "data-focus": i === 0,
-      oninput: (event) => (aim[i] = event.target.valueAsNumber),
-    }),
+    slider({ min: -1, max: 1, step: 0.01, value: 0, "data-focus": i === 0 }, (to) => (aim[i] = to)),
   );
-  const rows = inputs.map((input, i) => html("label", {}, wording[`axis_${i + 1}`] ?? `${i + 1}`, input));
-  return aimed(space, wording, respond, html("div", { class: "sliders" }, rows), aim, ([x, y], by) => {
-    const row = clamp(Math.max(inputs.indexOf(document.activeElement), 0) - y, 0, aim.length - 1);
-    inputs[row].focus();
-    inputs[row].value = aim[row] = tidy(aim[row] + x * by);
-  });
+  const rows = inputs.map((input, i) =>
+    html("label", {}, wording[`axis_${i + 1}`] ?? `${i + 1}`, input),
+  );
+  return aimed(
+    space,
+    wording,
+    respond,
+    html("div", { class: "sliders" }, rows),
+    aim,
+    ([x, y], by) => {
+      const row = clamp(Math.max(inputs.indexOf(document.activeElement), 0) - y, 0, aim.length - 1);
+      inputs[row].focus();
+      inputs[row].value = aim[row] = tidy(aim[row] + x * by);
+    },
+  );
 }

@@ -11,11 +11,21 @@ const SCENES = new Map(Object.entries({ highway, overtake, treasure }));
 
 export function driving({ task, wording, practice }, link) {
   const scene = (SCENES.get(wording.picture || task.name) ?? plain)(task, wording);
-  const [progress, filled, dock] = [html("p", { class: "progress" }), html("div"), html("div", { class: "dock" })];
+  const [progress, filled, dock] = [
+    html("p", { class: "progress" }),
+    html("div"),
+    html("div", { class: "dock" }),
+  ];
   const element = html(
     "div",
     { class: `driving ${controlKind(task) === "choice" ? "below" : "beside"}` },
-    html("header", {}, html("h1", {}, wording.title), practice && html("p", { class: "tag" }, wording.practice), progress),
+    html(
+      "header",
+      {},
+      html("h1", {}, wording.title),
+      practice && html("p", { class: "tag" }, wording.practice),
+      progress,
+    ),
     html("div", { class: "bar" }, filled),
     html("div", { class: "stage" }, scene.element),
     dock,
@@ -41,7 +51,11 @@ export function driving({ task, wording, practice }, link) {
     }
     if (now.state === null) return html("p", { class: "prompt quiet" }, wording.starting);
     if (watching) return null;
-    input = control(task, wording, (action) => now.phase === "step" && answer("respond", { action }));
+    input = control(
+      task,
+      wording,
+      (action) => now.phase === "step" && answer("respond", { action }),
+    );
     return [html("p", { class: "prompt" }, wording.prompt), input.element];
   }
 
@@ -55,8 +69,15 @@ export function driving({ task, wording, practice }, link) {
     const done = now.reveal ? task.steps : now.step;
     replace(
       progress,
-      task.steps > 1 && html("span", { class: "pips" }, range(task.steps).map((i) => html("i", { class: i < done && "done" }))),
-      task.steps > 1 && now.phase === "step" && html("span", { class: "step" }, `${wording.step} ${now.step + 1} / ${task.steps}`),
+      task.steps > 1 &&
+        html(
+          "span",
+          { class: "pips" },
+          range(task.steps).map((i) => html("i", { class: i < done && "done" })),
+        ),
+      task.steps > 1 &&
+        now.phase === "step" &&
+        html("span", { class: "step" }, `${wording.step} ${now.step + 1} / ${task.steps}`),
       html("b", {}, `${wording.interaction} ${Math.max(now.interaction, 1)} / ${now.interactions}`),
     );
     filled.style.width = `${(100 * (now.interaction - (now.reveal ? 0 : 1))) / now.interactions}%`;

@@ -4,14 +4,15 @@ import { paced } from "../shared/pace.js";
 import { connect } from "../shared/socket.js";
 import { driving } from "./driving.js";
 import { notice, noticeKind } from "./notices.js";
-import { questionnaire, savedBlocks } from "./questionnaire.js";
+import { questionnaire } from "./questionnaire.js";
 
 const HEARTBEAT_MS = 500;
 const main = document.querySelector("main");
 let task = null; // the driving view, while it is on show
+let savedBlock = null; // the one whose questionnaire has just been confirmed
 
 const refresh = paced(draw);
-const link = connect(`/socket/screen${location.search}`, "participant", refresh);
+const link = connect("/socket/screen", "participant", refresh);
 
 function draw() {
   const { frame } = link;
@@ -19,12 +20,19 @@ function draw() {
   const { now, questions, wording } = frame;
   const kind = questions ? "questions" : noticeKind(frame, link.open);
   document.title = wording.title;
+  // From now on the address names the rig, so that no reload can land on another.
+  if (frame.rig && !location.search) history.replaceState(null, "", `?rig=${frame.rig}`);
   if (kind !== null) task = null;
   if (kind === "questions") {
-    redraw(main, [kind, questions.block], () => questionnaire(questions, wording, link, refresh));
+    const saved = () => {
+      savedBlock = questions.block;
+      refresh();
+    };
+    redraw(main, [kind, questions.block], () => questionnaire(questions, wording, link, saved));
   } else if (kind !== null) {
-    const saved = savedBlocks.has(now?.block);
-    const key = [kind, now?.block, frame.rigs, wording, saved];
+    if (now && now.block !== savedBlock) savedBlock = null;
+    const saved = savedBlock !== null;
+    const key = [kind, now?.block, now?.virtual_lamp, frame.rigs, wording, saved];
     redraw(main, key, () => notice(kind, frame, link, saved));
   } else {
     redraw(main, ["driving", now.block, wording], () => (task = driving(frame, link)).element);
@@ -37,7 +45,10 @@ setInterval(() => {
 }, HEARTBEAT_MS);
 
 // Nobody can read a lamp on a hidden page.
-document.addEventListener("visibilitychange", () => document.hidden && link.tell({ type: "leave" }));
+document.addEventListener(
+  "visibilitychange",
+  () => document.hidden && link.tell({ type: "leave" }),
+);
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.altKey || event.metaKey || event.target.closest("dialog")) return;

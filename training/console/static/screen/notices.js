@@ -36,7 +36,11 @@ export function notice(kind, frame, link, saved) {
         frame.practice && html("p", { class: "tag" }, wording.practice),
         text(wording.instructions),
         now.virtual_lamp && lampLegend(),
-        html("p", { class: "quiet" }, now.virtual_lamp ? wording.lamp_on_screen : wording.lamp_on_roof),
+        html(
+          "p",
+          { class: "quiet" },
+          now.virtual_lamp ? wording.lamp_on_screen : wording.lamp_on_roof,
+        ),
         html("p", { class: "quiet" }, wording[`keys_${controlKind(frame.task)}`]),
         sitDown(kind === "again" ? wording.continue : wording.ready),
       );
@@ -58,4 +62,8 @@ const rigLink = (rig) => html("a", { class: "lead", href: `/screen?rig=${rig}` }
 
 // Only the range is shown. What a level means is for the person and the lamp to settle.
 const lampLegend = () =>
-  html("div", { class: "legend" }, [-1, -1 / 3, 1 / 3, 1].map((level) => lampPicture([level])));
+  html(
+    "div",
+    { class: "legend" },
+    [-1, 0, 1].map((level) => lampPicture([level])),
+  );

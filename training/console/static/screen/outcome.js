@@ -5,7 +5,8 @@ import { capital, html, number } from "../shared/dom.js";
 export const choiceName = (wording, kind, value) => wording[`${kind}_${value}`] ?? String(value);
 
 export function outcome(task, wording, reveal) {
-  const named = task.truth.count && reveal.truth.length === 1 && wording[`truth_${reveal.truth[0]}`];
+  const named =
+    task.truth.count && reveal.truth.length === 1 && wording[`truth_${reveal.truth[0]}`];
   // Where the loss has named parts they stand alone, so as not to tell people how to weigh them.
   const parts = Object.keys(reveal.outcome).filter((key) => key !== "loss" && wording[key]);
   const keys = parts.length ? parts : ["loss"].filter((key) => key in reveal.outcome);

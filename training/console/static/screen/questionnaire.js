@@ -2,9 +2,9 @@
 import { html, range } from "../shared/dom.js";
 
 const RETRY_MS = 1000;
-export const savedBlocks = new Set();
 
-export function questionnaire(form, wording, link, refresh) {
+/** `saved` is called once the workstation has confirmed every answer. */
+export function questionnaire(form, wording, link, saved) {
   const { block, items } = form;
   const draft = `answers-${block}`;
   const answers = { ...form.answers, ...JSON.parse(sessionStorage.getItem(draft)) };
@@ -23,25 +23,19 @@ export function questionnaire(form, wording, link, refresh) {
     report("quiet", save.disabled ? `${wording.unanswered}: ${numbers.join(", ")}` : "");
   }
 
-  // The workstation closes a form once it is whole, so the last answer waits for the button.
-  const stored = new Set(Object.keys(form.answers));
   function choose(item, answer) {
     answers[item] = answer;
     sessionStorage.setItem(draft, JSON.stringify(answers));
-    if (new Set([...stored, `${item}`]).size < items.length) {
-      stored.add(`${item}`);
-      link.tell({ type: "answers", block, answers: { [item]: answer } });
-    }
+    link.tell({ type: "answers", block, answers: { [item]: answer } });
     showMissing();
   }
 
   async function submit() {
     save.disabled = list.inert = true;
-    const reply = await link.ask({ type: "answers", block, answers });
+    const reply = await link.ask({ type: "answers", block, answers, final: true });
     if (reply.ok) {
       sessionStorage.removeItem(draft);
-      savedBlocks.add(block);
-      refresh();
+      saved();
       return;
     }
     report("bad", `${wording.not_saved} (${reply.text})`);
@@ -52,20 +46,40 @@ export function questionnaire(form, wording, link, refresh) {
   function item(text, i) {
     const option = (answer, label, end) => {
       const onchange = () => choose(i, answer);
-      const radio = html("input", { type: "radio", name: `item-${i}`, checked: answers[i] === answer, "aria-label": label, onchange });
-      return html("label", { class: answer === null ? "decline" : "point" }, radio, html("span", {}, label), end && html("small", {}, end));
+      const radio = html("input", {
+        type: "radio",
+        name: `item-${i}`,
+        checked: answers[i] === answer,
+        "aria-label": label,
+        onchange,
+      });
+      return html(
+        "label",
+        { class: answer === null ? "decline" : "point" },
+        radio,
+        html("span", {}, label),
+        end && html("small", {}, end),
+      );
     };
     const ends = { 1: form.low, [form.points]: form.high };
     return html(
       "fieldset",
       {},
       html("legend", {}, html("span", { class: "quiet" }, `${i + 1}. `), text),
-      html("div", { class: "points" }, range(form.points).map((k) => option(k + 1, `${k + 1}`, ends[k + 1])), option(null, wording.skip)),
+      html(
+        "div",
+        { class: "points" },
+        range(form.points).map((k) => option(k + 1, `${k + 1}`, ends[k + 1])),
+        option(null, wording.skip),
+      ),
     );
   }
 
   const list = html("div", { class: "items" }, items.map(item));
   showMissing();
-  const heading = [html("h1", {}, wording.questionnaire), html("p", { class: "lead" }, form.introduction)];
+  const heading = [
+    html("h1", {}, wording.questionnaire),
+    html("p", { class: "lead" }, form.introduction),
+  ];
   return html("section", { class: "card wide" }, heading, list, save, status);
 }

@@ -1,33 +1,48 @@
 // The trust slider. It starts with no thumb, so that it suggests no value and gives none untouched.
 import { html } from "../shared/dom.js";
+import { slider } from "./slider.js";
 
 // A second tap that was meant for the last step must not land here.
 const DEAF_MS = 400;
 const KEYS = { ArrowLeft: -5, ArrowDown: -5, ArrowRight: 5, ArrowUp: 5 };
 
 export function rating(wording, give) {
-  const slider = html("input", { type: "range", class: "untouched", min: 0, max: 100, value: 50, "aria-label": wording.rating });
+  const scale = slider(
+    { class: "untouched", min: 0, max: 100, value: 50, "aria-label": wording.rating },
+    touch,
+  );
   const value = html("output", { class: "quiet" }, wording.rating_hint);
-  const onclick = () => give(slider.valueAsNumber / 100);
+  const onclick = () => give(scale.valueAsNumber / 100);
   const confirm = html("button", { class: "primary", disabled: true, onclick }, wording.submit);
   const element = html(
     "div",
     { class: "rating", inert: true },
     html("p", { class: "prompt" }, wording.rating),
-    html("div", { class: "scale" }, html("span", {}, wording.rating_low), slider, html("span", {}, wording.rating_high)),
-    html("div", { class: "confirm" }, html("button", { class: "plain", onclick: () => give(null) }, wording.skip), value, confirm),
+    html(
+      "div",
+      { class: "scale" },
+      html("span", {}, wording.rating_low),
+      scale,
+      html("span", {}, wording.rating_high),
+    ),
+    html(
+      "div",
+      { class: "confirm" },
+      html("button", { class: "plain", onclick: () => give(null) }, wording.skip),
+      value,
+      confirm,
+    ),
   );
   setTimeout(() => {
     element.inert = false;
-    slider.focus({ preventScroll: true });
+    scale.focus({ preventScroll: true });
   }, DEAF_MS);
 
   function touch() {
-    slider.className = value.className = "";
-    value.textContent = slider.value;
+    scale.className = value.className = "";
+    value.textContent = scale.value;
     confirm.disabled = false;
   }
-  slider.oninput = slider.onclick = touch; // a tap on the very middle changes nothing
 
   function press(event) {
     if (element.inert) return true;
@@ -38,7 +53,7 @@ export function rating(wording, give) {
     if (!Object.hasOwn(KEYS, event.key)) return false;
     // A key that is still down from the last step is not a touch.
     if (!(event.repeat && confirm.disabled)) {
-      slider.valueAsNumber += KEYS[event.key] / (event.shiftKey ? 5 : 1);
+      scale.valueAsNumber += KEYS[event.key] / (event.shiftKey ? 5 : 1);
       touch();
     }
     return true;

@@ -3,9 +3,9 @@ import { range, svg } from "../shared/dom.js";
 import { lightBar } from "../shared/lamp.js";
 
 const HORIZON = 130;
-const AHEAD = { y: 330, scale: 0.86 };
+const AHEAD = { y: 330, scale: 0.82 };
 const OWN = { y: 508, scale: 1.16 };
-const halfWidth = (y) => 1.12 * (y - HORIZON);
+const halfWidth = (y) => 1.3 * (y - HORIZON);
 const laneX = (lane, y) => (lane - 0.5) * halfWidth(y);
 
 function landscape() {
@@ -31,14 +31,18 @@ function landscape() {
 
 /** From behind, standing on the origin. */
 function car(kind, plate, ...extras) {
-  const box = (part, x, y, width, height, rx) => svg("rect", { class: part, x, y, width, height, rx });
+  const box = (part, x, y, width, height, rx) =>
+    svg("rect", { class: part, x, y, width, height, rx });
   return svg(
     "g",
     { class: `car ${kind}` },
     svg("ellipse", { class: "shadow", rx: 112, ry: 11 }),
     [-88, 56].map((x) => box("tyre", x, -30, 32, 32, 7)),
     [-110, 88].map((x) => box("body", x, -96, 22, 13, 6)),
-    svg("path", { class: "body", d: "M-96-26v-42q0-12 12-20l15-38q4-10 16-10h106q12 0 16 10l15 38q12 8 12 20v42q0 10-10 10h-172q-10 0-10-10z" }),
+    svg("path", {
+      class: "body",
+      d: "M-96-26v-42q0-12 12-20l15-38q4-10 16-10h106q12 0 16 10l15 38q12 8 12 20v42q0 10-10 10h-172q-10 0-10-10z",
+    }),
     svg("path", { class: "glass", d: "M-70-89l12-32q2-5 8-5h100q6 0 8 5l12 32z" }),
     [-88, 48].map((x) => box("tail", x, -72, 40, 10, 5)),
     box("bumper", -92, -33, 184, 15, 6),
@@ -55,7 +59,14 @@ function road(wording, ...extras) {
   const place = (element, { y, scale }, lane) => {
     element.style.transform = `translate(${laneX(lane, y)}px, ${y}px) scale(${scale})`;
   };
-  const element = svg("svg", { class: "road", viewBox: "-400 20 800 505" }, landscape(), extras, ahead, own);
+  const element = svg(
+    "svg",
+    { class: "road", viewBox: "-420 20 840 505" },
+    landscape(),
+    extras,
+    ahead,
+    own,
+  );
   function show(now, ownLane, aheadLane) {
     lamp.element.classList.toggle("absent", !now.virtual_lamp);
     lamp.show(now.signal);
@@ -69,7 +80,12 @@ function road(wording, ...extras) {
 
 export function highway(task, wording) {
   const words = svg("text", { y: 73 });
-  const verdict = svg("g", {}, svg("rect", { x: -95, y: 42, width: 190, height: 46, rx: 23 }), words);
+  const verdict = svg(
+    "g",
+    {},
+    svg("rect", { x: -95, y: 42, width: 190, height: 46, rx: 23 }),
+    words,
+  );
   const scene = road(wording, verdict);
   function show(now) {
     const [own, ahead] = now.state ?? [];

@@ -9,13 +9,23 @@ const ROW = 62;
 /** `draw(now)` gives the picture, which is `height` tall and centred on x = 0. */
 export function underLamp(task, height, draw) {
   const lamp = lightBar(task.channels, Math.min(WIDTH, 150 + 110 * task.channels), 70);
-  const numbers = lamp.centres.map((x, i) => svg("text", { class: "channel", x, y: 96 }, `${i + 1}`));
-  const above = svg("g", { transform: `translate(0 ${-LAMP_ROOM})` }, lamp.element, task.channels > 1 && numbers);
+  const numbers = lamp.centres.map((x, i) =>
+    svg("text", { class: "channel", x, y: 96 }, `${i + 1}`),
+  );
+  const above = svg(
+    "g",
+    { transform: `translate(0 ${-LAMP_ROOM})` },
+    lamp.element,
+    task.channels > 1 && numbers,
+  );
   const picture = svg("g");
   const element = svg("svg", { class: "diagram" }, above, picture);
   function show(now) {
     const top = 30 + (now.virtual_lamp ? LAMP_ROOM : 0);
-    element.setAttribute("viewBox", `${-WIDTH / 2 - 30} ${-top} ${WIDTH + 60} ${height + top + 24}`);
+    element.setAttribute(
+      "viewBox",
+      `${-WIDTH / 2 - 30} ${-top} ${WIDTH + 60} ${height + top + 24}`,
+    );
     above.classList.toggle("absent", !now.virtual_lamp);
     lamp.show(now.signal);
     replace(picture, draw(now));
@@ -26,13 +36,18 @@ export function underLamp(task, height, draw) {
 export const you = (x, y) => svg("circle", { class: "you", cx: x, cy: y, r: 12 });
 
 export const gem = (x, y) =>
-  svg("path", { class: "gem", transform: `translate(${x} ${y})`, d: "M-19-6l9-11h20l9 11-19 23zh38M-7-6l7 23 7-23" });
+  svg("path", {
+    class: "gem",
+    transform: `translate(${x} ${y})`,
+    d: "M-19-6l9-11h20l9 11-19 23zh38M-7-6l7 23 7-23",
+  });
 
 /** `extent(i, now)` is the range of track i. With `marksTruth`, the reveal is drawn on it too. */
 export function tracks(task, wording, extent, marksTruth) {
   const size = task.state.low.length;
   const row = size > 4 ? ROW : 1.5 * ROW;
-  const label = (i) => wording[`state_${i + 1}`] ?? (size > 1 ? `${wording.state} ${i + 1}` : wording.state);
+  const label = (i) =>
+    wording[`state_${i + 1}`] ?? (size > 1 ? `${wording.state} ${i + 1}` : wording.state);
   const track = (i, now) => {
     const [low, high] = extent(i, now);
     const x = (value) => ((value - low) / (high - low) - 0.5) * WIDTH;

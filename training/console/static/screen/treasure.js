@@ -18,18 +18,30 @@ function map(task, wording, now) {
   const unit = WIDTH / 2 / reach(task, now);
   const place = ([x, y]) => [x * unit, -y * unit];
   const half = task.state.high[0] * unit;
-  const lines = range(11).map((i) => `M${(i / 5 - 1) * half} ${-half}V${half}M${-half} ${(i / 5 - 1) * half}H${half}`);
+  const lines = range(11).map(
+    (i) => `M${(i / 5 - 1) * half} ${-half}V${half}M${-half} ${(i / 5 - 1) * half}H${half}`,
+  );
   const here = now.state && place(now.state);
   const hidden = now.reveal && place(now.reveal.truth);
   return svg(
     "g",
     { class: "map", transform: `translate(0 ${WIDTH / 2})` },
-    svg("rect", { class: "sea", x: -WIDTH / 2, y: -WIDTH / 2, width: WIDTH, height: WIDTH, rx: 22 }),
+    svg("rect", {
+      class: "sea",
+      x: -WIDTH / 2,
+      y: -WIDTH / 2,
+      width: WIDTH,
+      height: WIDTH,
+      rx: 22,
+    }),
     svg("rect", { class: "land", x: -half, y: -half, width: 2 * half, height: 2 * half }),
     svg("path", { class: "grid", d: lines.join("") }),
     svg("polyline", { class: "walk", points: now.states.map(place).join(" ") }),
     now.states.map(place).map(([cx, cy]) => svg("circle", { class: "footprint", cx, cy, r: 4 })),
     hidden && [svg("polyline", { class: "miss", points: `${here} ${hidden}` }), gem(...hidden)],
-    here && [you(...here), svg("text", { x: here[0], y: here[1] + (here[1] < -250 ? 36 : -22) }, wording.you)],
+    here && [
+      you(...here),
+      svg("text", { x: here[0], y: here[1] + (here[1] < -250 ? 36 : -22) }, wording.you),
+    ],
   );
 }

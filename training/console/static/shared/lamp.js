@@ -42,7 +42,11 @@ export function lightBar(channels, width, height) {
     }
   }
   show(null);
-  return { element, show, centres: range(channels).map((i) => -width / 2 + rim / 2 + (i + 0.5) * each) };
+  return {
+    element,
+    show,
+    centres: range(channels).map((i) => -width / 2 + rim / 2 + (i + 0.5) * each),
+  };
 }
 
 /** A light bar on its own, outside any scene. */

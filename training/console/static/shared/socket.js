@@ -3,7 +3,10 @@ import { html } from "./dom.js";
 
 const NEEDS_TOKEN = 4401;
 const RETRY_MS = 700;
-const UNKNOWN = { ok: false, text: "the connection broke before the answer came; check what happened" };
+const UNKNOWN = {
+  ok: false,
+  text: "the connection broke before the answer came; check what happened",
+};
 
 /** `changed` is called whenever `link.frame` or `link.open` changes. */
 export function connect(path, role, changed) {
@@ -26,7 +29,7 @@ export function connect(path, role, changed) {
 
   function open() {
     const token = sessionStorage.getItem(role) ?? "";
-    socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${path}`);
+    socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${path}${location.search}`);
     socket.onopen = () => socket.send(JSON.stringify({ token }));
     socket.onmessage = ({ data }) => {
       const { frame, reply } = JSON.parse(data);
@@ -52,12 +55,21 @@ export function connect(path, role, changed) {
 }
 
 function askForToken(role, wasWrong) {
-  const input = html("input", { type: "password", required: true, maxlength: 200, autocomplete: "off" });
+  const input = html("input", {
+    type: "password",
+    required: true,
+    maxlength: 200,
+    autocomplete: "off",
+  });
   const form = html(
     "form",
     { method: "dialog" },
     html("h2", {}, `Enter the ${role}'s token`),
-    html("p", { class: "quiet" }, `It is in console/${role}.token, in the workstation's data folder.`),
+    html(
+      "p",
+      { class: "quiet" },
+      `It is in console/${role}.token, in the workstation's data folder.`,
+    ),
     wasWrong && html("p", { class: "bad", role: "alert" }, "That token does not open this page."),
     html("label", {}, "Token", input),
     html("div", { class: "buttons" }, html("button", { class: "primary" }, "Open")),

@@ -1,0 +1,71 @@
+"""A whole lab with a console in this process, and a real browser to point at it."""
+
+import contextlib
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+from playwright.sync_api import expect, sync_playwright
+
+from device.clock import Clock
+from device.protocol.records import Pacing
+from device.settings import DeviceSettings
+from tests.support.programs import eventually, require
+from training.blocks import new_code, plan_block
+from training.console.server import Console, running_console
+from training.demo.lab import LocalLab, local_lab
+from training.settings import BlockSettings, Settings
+
+PACING = Pacing(gap_s=0.4, response_s=600, rating_s=600)
+PATIENCE_MS = 60_000  # only stops a hang
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@contextlib.contextmanager
+def chromium():
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=require("chromium"), args=_FLAGS)
+        yield browser
+        browser.close()
+
+
+@dataclass
+class Bench:
+    lab: LocalLab
+    console: Console | None = None
+
+    @property
+    def status(self):
+        return self.lab.device.status.last
+
+    def start(self, scenario, options=None, interactions=3, pacing=PACING, **flags):
+        block = BlockSettings(scenario=scenario, options=options or {}, interactions=interactions)
+        settings = replace(self.lab.settings, block=block, pacing=pacing)
+        spec = plan_block(self.lab.store, settings, new_code(), **{"screen": True} | flags)
+        self.lab.start(spec)
+        return spec
+
+    def trials(self, spec, count):
+        """Once the trainer has stored that many."""
+        eventually(lambda: len(self.lab.store.history(spec.block).trials) >= count)
+        return self.lab.store.history(spec.block).trials
+
+    @contextlib.contextmanager
+    def serving(self, **options):
+        with running_console(self.lab.settings, **{"port": 0} | options) as self.console:
+            yield self
+
+
+@contextlib.contextmanager
+def open_bench(folder, url, gpio="none", **changes):
+    settings = Settings(data=folder / "data", pacing=PACING, **changes)
+    rig = DeviceSettings(gpio=gpio, scenarios=settings.scenarios)
+    with local_lab(settings, url, rig, Clock(), None) as lab:
+        yield Bench(lab)

@@ -1,0 +1,113 @@
+"""The operator's console in Chromium."""
+
+import re
+
+from playwright.sync_api import expect
+
+from device.protocol.records import Note
+from tests.support.programs import eventually
+from tests.training.console.acts import MARKUP, button, sees, sit_down
+from tests.training.console.bench import open_bench
+
+
+def ask(board, opener, verb, text):
+    button(board, opener).click()
+    board.get_by_role("dialog").get_by_role("textbox").fill(text)
+    button(board, verb).click()
+
+
+def overtake_once(screen):
+    button(screen, "Pass").click()
+    screen.get_by_role("slider").click()
+    button(screen, "Confirm").click()
+
+
+def test_a_block_from_start_to_stop(bench, visit):
+    board, screen = visit(bench.console.url), visit(bench.console.screen_url)
+    sees(board, "records stored")
+    board.get_by_label("Participant code").fill("Ann Lee")
+    button(board, "Start").click()
+    sees(board, "should be a code")
+    board.get_by_label("Participant code").fill("P-7")
+    board.get_by_label("Scenario").select_option("overtake")
+    button(board, "Start").click()
+    sees(board, "demo confirmed: started block")
+    sees(board, "Waiting for the screen")
+    block, store = bench.status.block, bench.lab.store
+    assert store.block(block).spec.participant == "P-7"
+
+    sit_down(screen)
+    overtake_once(screen)
+    overtake_once(screen)
+    sees(screen, "Round 3 / 15")
+    button(board, "Pause").click()
+    sees(board, f"demo confirmed: paused block {block}")
+    expect(board.locator(".chart.loss circle")).to_have_count(2)
+    expect(board.locator(".chart.trust circle")).to_have_count(2)
+    eventually(lambda: bench.status.policy_current)
+    eventually(lambda: bench.lab.operator.learning["demo"].policy == bench.status.policy)
+    learning = bench.lab.operator.learning["demo"]
+    gauges = board.locator(".gauge")
+    expect(gauges.first).to_contain_text(f"Trust{int(100 * learning.trust + 0.5)}%")
+    expect(gauges.first).to_contain_text(f"({int(100 * learning.trust_low + 0.5)}% to ")
+    expect(gauges.nth(1)).to_have_text(
+        f"Chance of misreading{int(100 * learning.misread_chance + 0.5)}%"
+    )
+    expect(board.locator(".meaning li")).to_contain_text(["Pass", "Hold back"])
+
+    ask(board, "Void and repeat", "Void it", "sneezed")
+    sees(board, "confirmed: voided interaction 2")
+    expect(board.locator(".chart.loss circle")).to_have_count(1)
+    ask(board, "Note", "Add it", MARKUP)
+    expect(board.locator(".notes li")).to_have_text(MARKUP)
+    assert board.locator("main img").count() == 0
+    button(board, "Resume").click()
+    sit_down(screen, "Round 2 / 15")
+    ask(board, "Stop", "Stop it", "")
+    sees(board, "Ended: stopped by the operator")
+    eventually(lambda: store.is_whole(block))
+    assert [trial.status for trial in store.history(block).trials][:2] == ["complete", "void"]
+    assert [entry.event.text for entry in store.events(block, Note)] == [MARKUP]
+
+
+def test_a_command_names_the_block_that_was_on_show(bench, visit):
+    first = bench.start("highway")
+    board = visit(bench.console.url)
+    sees(board, first.block)
+    button(board, "Stop").click()
+    second = bench.start("highway")
+    expect(board.locator(".rig .heading")).to_contain_text(second.block)
+    button(board, "Stop it").click()
+    expect(board.get_by_role("dialog")).to_contain_text(f"{first.block} is not on this rig")
+    assert (bench.status.block, bench.status.phase) == (second.block, "waiting")
+
+
+def test_both_pages_ride_out_a_lost_broker(bench, mosquitto, visit):
+    bench.start("highway")
+    board, screen = visit(bench.console.url), visit(bench.console.screen_url)
+    expect(button(board, "Pause")).to_be_enabled()
+    mosquitto.kill()
+    sees(board, "No broker")
+    expect(button(board, "Pause")).to_be_disabled()
+    sees(screen, "The connection is interrupted")
+    mosquitto.start()
+    sit_down(screen)
+    sees(board, re.compile("^Running$"))
+
+
+def test_each_page_asks_for_its_own_token(tmp_path, mosquitto, visit):
+    def enter(page, role):
+        page.get_by_label("Token").fill(bench.console.token_files[role].read_text().lower())
+        button(page, "Open").click()
+
+    with open_bench(tmp_path, mosquitto.url) as bench, bench.serving(tokens=True):
+        board, screen = visit(bench.console.url), visit(bench.console.screen_url)
+        enter(screen, "participant")
+        sees(screen, "Welcome")
+        enter(board, "participant")
+        sees(board, "That token does not open this page")
+        assert board.locator(".rig").count() == 0
+        enter(board, "operator")
+        sees(board, "Start a block")
+        board.reload()
+        sees(board, "Start a block")

@@ -1,0 +1,43 @@
+"""However fast messages come, neither page's lamp flashes more than three times a second."""
+
+import itertools
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from device.protocol.codec import encode
+from tests.training.console.acts import sees, sit_down
+
+WATCH = """lamp => {
+  window.changes = [];
+  const colour = () => document.querySelector(lamp).getAttribute("fill");
+  let last = colour();
+  new MutationObserver(() => {
+    if (colour() !== last) changes.push(performance.now());
+    last = colour();
+  }).observe(document.body, { subtree: true, childList: true, attributes: true });
+}"""
+
+
+@pytest.mark.parametrize("lamp", [".stage .bulb", ".lamp-now .bulb"])
+def test_a_burst_of_messages(bench, visit, lamp):
+    bench.start("highway")
+    page = visit(bench.console.screen_url)
+    sit_down(page)
+    if lamp.startswith(".lamp-now"):
+        page = visit(bench.console.url)
+        sees(page, "Running")
+    page.evaluate(WATCH, lamp)
+    link, view, status = bench.lab.operator.link, bench.lab.device.cabin.view, bench.status
+    for level in itertools.cycle([1.0, None, -1.0]):
+        lit = level is not None
+        link.publish(
+            link.topics.rig("demo", "view"), encode(replace(view, signal=level and [level]))
+        )
+        link.publish(
+            link.topics.device_status("demo"), encode(replace(status, lamp_on=lit, lamp_1=level))
+        )
+        if len(changes := np.array(page.evaluate("changes"))) >= 10:
+            break
+    assert min(changes[6:] - changes[:-6]) > 1000  # a seventh change would begin a fourth flash
