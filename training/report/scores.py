@@ -2,10 +2,10 @@
 
 import math
 import statistics
-from array import array
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from training.study.questionnaire import Item
 from training.study.roster import read_answers
 
 _MAX_POINTS = 200  # in one curve. Longer blocks are drawn in groups of interactions.
-_COLUMNS = ("loss", "trust", "agreement")
+_SINGLE_STEP_POINTS = 10  # one choice is all or nothing, so its curve needs groups to be read
+_PART = "."  # marks the column of a part of the loss, which a scenario may give any name
 
 ByCondition = dict[str, Floats]  # people first, in one order, with NaN where there is nothing
 
@@ -33,9 +34,13 @@ class Scored:
 
 
 def score(
-    store: Store, blocks: Mapping[str, Mapping[str, BlockSpec]], loss: str, items: list[Item]
+    store: Store,
+    blocks: Mapping[str, Mapping[str, BlockSpec]],
+    wording: Mapping[str, str],
+    items: list[Item],
 ) -> Scored:
-    """`blocks` is by condition and participant. `loss` is what the scenario calls its loss."""
+    """`blocks` is by condition and participant. `wording` names the loss and its parts."""
+    loss = wording.get("loss") or "loss"
     people = list(dict.fromkeys(code for specs in blocks.values() for code in specs))
     counts: dict[str, Counter[str]] = {condition: Counter() for condition in blocks}
     read = {
@@ -43,8 +48,9 @@ def score(
         for condition, specs in blocks.items()
         for spec in specs.values()
     }
-    longest = max(len(columns["loss"]) for columns in read.values())
-    group = max(1, math.ceil(longest / _MAX_POINTS))
+    longest = max(len(columns["trust"]) for columns in read.values())
+    single_step = all(count["steps"] == count["complete"] for count in counts.values())
+    group = max(1, math.ceil(longest / (_SINGLE_STEP_POINTS if single_step else _MAX_POINTS)))
     points = math.ceil(longest / group)
 
     def table(value: Callable[[str], object], *shape: int) -> ByCondition:
@@ -57,10 +63,12 @@ def score(
     def curve(column: str) -> ByCondition:
         return table(lambda block: _grouped(read[block][column], group, points), points)
 
-    def summed(measure: Measure, skip: float = 0) -> ByCondition:
+    def summed(
+        column: str, over: Literal["mean", "total", "last"] = "mean", skip: float = 0
+    ) -> ByCondition:
         def one(block: str) -> float:
-            row = read[block][measure.column]
-            return float(measure.scores(row[None, int(skip * len(row)) :])[0])
+            row = read[block].get(column, np.empty(0))
+            return float(Measure("", column, over).scores(row[None, int(skip * len(row)) :])[0])
 
         return table(one)
 
@@ -69,19 +77,21 @@ def score(
 
     curves = {loss: curve("loss"), "reported trust": curve("trust")}
     curves["share who followed the advice"] = curve("agreement")
+    parts = dict.fromkeys(key for each in read.values() for key in each if key.startswith(_PART))
     measures = {
-        loss: summed(Measure(loss, "loss")),
-        f"{loss}, second half": summed(Measure(loss, "loss"), skip=0.5),
-        "mean trust": summed(Measure("", "trust")),
-        "final trust": summed(Measure("", "trust", "last")),
-        "agreements": summed(Measure("", "agreement", "total")),
+        loss: summed("loss"),
+        f"{loss}, second half": summed("loss", skip=0.5),
+        **{f"{wording.get(key[1:], key[1:])} (part)": summed(key) for key in parts},
+        "mean trust": summed("trust"),
+        "final trust": summed("trust", "last"),
+        "agreements": summed("agreement", "total"),
     }
     scales = {name: scale(name) for name in dict.fromkeys(item.scale for item in items)}
     return Scored(people, group, _measured(curves), _measured(measures), _measured(scales), counts)
 
 
 def _read_block(store: Store, spec: BlockSpec, counts: Counter[str]) -> dict[str, Floats]:
-    values = array("d")
+    rows, parts = [], None
     stale = steps = timeouts = 0
     for trial in store.trials(spec.block):
         counts[trial.status] += 1
@@ -91,10 +101,12 @@ def _read_block(store: Store, spec: BlockSpec, counts: Counter[str]) -> dict[str
         stale += done.stale
         steps += len(done.timed_out)
         timeouts += sum(done.timed_out)
-        for value in (done.loss, trial.trust, trial.agreed):
-            values.append(math.nan if value is None else value)
+        if parts is None:
+            parts = [key for key in done.outcome if key != "loss"]
+        rows.append((done.loss, trial.trust, trial.agreed, *map(done.outcome.get, parts)))
     counts.update(stale=stale, steps=steps, timeouts=timeouts)
-    return dict(zip(_COLUMNS, np.array(values).reshape(-1, len(_COLUMNS)).T, strict=True))
+    names = ["loss", "trust", "agreement", *(_PART + key for key in parts or ())]
+    return dict(zip(names, np.array(rows, float).reshape(-1, len(names)).T, strict=True))
 
 
 def _grouped(row: Floats, group: int, points: int) -> Floats:

@@ -62,7 +62,7 @@ def make_section(store: Store, sample: Sample, name: str) -> Section:
         wording |= study.wording | study.task(name).wording
         section.items = study.questionnaire.items(name)
     section.loss = wording.get("loss") or section.loss
-    scored = score(store, blocks, section.loss, section.items)
+    scored = score(store, blocks, wording, section.items)
     section.people, section.counts, section.advised = scored.people, scored.counts, scenario.advised
     section.measures = [_result(*each) for each in scored.measures.items()]
     section.scales = [_result(*each) for each in scored.scales.items()]

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import Struct
+
 from device.protocol.records import BlockSpec, Ended, Entry, Interaction, Rating, Void
 
 Status = Literal["complete", "aborted", "void"]
@@ -16,8 +18,7 @@ class StoredBlock:
     received: float  # when its start was stored, by the workstation's clock
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Struct, frozen=True):  # an export makes millions, and a dataclass is slow to make
     seq: int
     time: float
     interaction: Interaction

@@ -1,4 +1,4 @@
-"""blocks.csv, ratings.csv, notes.csv and rejected.csv."""
+"""blocks.csv, notes.csv and rejected.csv."""
 
 from collections.abc import Iterator, Sequence
 
@@ -66,22 +66,6 @@ def write_blocks(
         ]
 
     tables.write("blocks.csv", columns, map(row, blocks))
-
-
-def write_ratings(tables: Tables, store: Store, blocks: Sequence[StoredBlock]) -> None:
-    columns = {
-        **_KEY,
-        "trial": "The interaction's number. Only complete ones are here",
-        "success": "1 if the advice was good, as the policy that gave it judged",
-        "trust": "The trust reported afterwards, from 0 to 1; empty if none was",
-    }
-    rows = (
-        [spec.participant, spec.block, t.interaction.number, t.interaction.advice_good, t.trust]
-        for spec in (block.spec for block in blocks if block.spec.ratings)
-        for t in store.trials(spec.block)
-        if t.status == "complete"
-    )
-    tables.write("ratings.csv", columns, rows)
 
 
 def write_notes(tables: Tables, store: Store, blocks: Sequence[StoredBlock]) -> None:

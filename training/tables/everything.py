@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from training.store.store import Store
 from training.study.listing import enrolled
-from training.tables.blocks import write_blocks, write_notes, write_ratings, write_rejected
+from training.tables.blocks import write_blocks, write_notes, write_rejected
 from training.tables.interactions import write_interactions
 from training.tables.participants import write_participants, write_questionnaires
 from training.tables.table import Tables
@@ -30,7 +30,6 @@ def export_tables(store: Store, folder: Path) -> list[Written]:
             people = [(study, p) for study, p in everyone if p.simulated == simulated]
             interactions = write_interactions(tables, store, blocks)
             write_blocks(tables, store, blocks, people)
-            write_ratings(tables, store, blocks)
             write_notes(tables, store, blocks)
             write_participants(tables, people, blocks)
             write_questionnaires(tables, store, people)

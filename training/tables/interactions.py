@@ -1,14 +1,13 @@
-"""interactions.csv and steps.csv, written in one pass with one interaction in memory."""
+"""interactions.csv, steps.csv and ratings.csv, in one pass with one interaction in memory."""
 
-from collections.abc import Iterator, Sequence
-from typing import IO, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import msgspec
-
+from device.protocol.records import Interaction
 from training.store.history import StoredBlock, Trial
 from training.store.store import Store
 from training.tables.blocks import condition_columns, condition_of
-from training.tables.table import Tables, iso_time, numbered, padded
+from training.tables.table import Tables, cells, iso_time, numbered, numbers, padded, text
 
 _KEY = {
     "participant": "The participant's code",
@@ -16,6 +15,14 @@ _KEY = {
     "interaction": "Its number in the block, from 1. An aborted or void one's number is used again",
     "entry": "Its place in the block's log. With block, it joins interactions.csv to steps.csv",
     "status": "complete; aborted (interrupted, then repeated); or void (struck out, then repeated)",
+}
+_RATING_COLUMNS = {
+    "participant": _KEY["participant"],
+    "block": _KEY["block"],
+    "trial": "The interaction's number. Only complete ones are here",
+    "success": "1 if the advice was good, as the policy that gave it judged",
+    "trust": "The trust reported afterwards, from 0 to 1; empty if none was",
+    "simulated": condition_columns()["simulated"],
 }
 
 
@@ -55,35 +62,35 @@ def write_interactions(tables: Tables, store: Store, blocks: Sequence[StoredBloc
         "device_time": "When it ended by the device's clock, which may be wrong. Order by entry",
     }
     count = 0
-
-    def rows(steps: IO[bytes]) -> Iterator[list[object]]:
-        nonlocal count
+    with (
+        tables.open("interactions.csv", columns) as interactions,
+        tables.open("steps.csv", step_columns) as steps,
+        tables.open("ratings.csv", _RATING_COLUMNS) as ratings,
+    ):
         for block in blocks:
-            condition = condition_of(block)
-            for trial in store.trials(block.spec.block):
+            spec, condition = block.spec, cells(condition_of(block))
+            whose = cells([spec.participant, spec.block])
+            for trial in store.trials(spec.block):
                 count += 1
-                spec, done = block.spec, trial.interaction
-                key = [spec.participant, spec.block, done.number, trial.seq, trial.status]
-                steps.write(_step_lines(key, trial, widths))
-                yield [
-                    *key,
-                    done.loss,
-                    *(done.outcome.get(part) for part in parts),
-                    done.policy,
-                    done.stale,
-                    *condition,
+                done = trial.interaction
+                key = f"{whose},{done.number},{trial.seq},{trial.status}"
+                outcome = numbers([done.loss, *map(done.outcome.get, parts)])
+                rest = [
                     *padded(done.truth, widths.truth),
                     *padded(done.states[-1], widths.state),
                     done.advice[0] if done.advice else None,
                     trial.agreed,
                     trial.trust,
                     sum(done.timed_out),
-                    trial.reason,
-                    iso_time(trial.time),
                 ]
-
-    with tables.write("steps.csv", step_columns).open("ab") as steps:
-        tables.write("interactions.csv", columns, rows(steps))
+                interactions.write(
+                    f"{key},{outcome},{text(done.policy)},{done.stale:d},{condition},"
+                    f"{numbers(rest)},{text(trial.reason)},{iso_time(trial.time)}\r\n"
+                )
+                steps.write(_step_lines(key, trial, widths))
+                if spec.ratings and trial.status == "complete":
+                    rating = numbers([done.number, done.advice_good, trial.trust, spec.simulated])
+                    ratings.write(f"{whose},{rating}\r\n")
     return count
 
 
@@ -91,8 +98,9 @@ def _layout(store: Store, blocks: Sequence[StoredBlock]) -> tuple[_Widths, list[
     """Scenarios differ in size, so the columns are those of each block's first full interaction."""
     widths, parts = _Widths(), set[str]()
     for block in blocks:
-        for trial in store.trials(block.spec.block):
-            done = trial.interaction
+        for entry in store.events(block.spec.block, Interaction):
+            done = entry.event
+            assert isinstance(done, Interaction)
             firsts = ([done.truth], done.states, done.signals, done.actions)
             sizes = (len(rows[0]) if rows else 0 for rows in firsts)
             widths = _Widths(*map(max, widths, sizes))
@@ -102,22 +110,19 @@ def _layout(store: Store, blocks: Sequence[StoredBlock]) -> tuple[_Widths, list[
     return widths, sorted(parts - {"loss"})
 
 
-def _step_lines(key: Sequence[object], trial: Trial, widths: _Widths) -> bytes:
+def _step_lines(key: str, trial: Trial, widths: _Widths) -> str:
     done = trial.interaction
     if not done.actions:
-        return b""
-    state_pad, signal_pad, action_pad = (
-        [None] * (width - len(rows[0]))
-        for width, rows in zip(widths[1:], (done.states, done.signals, done.actions), strict=True)
-    )
+        return ""
+    state_pad = [None] * (widths.state - len(done.states[0]))
+    signal_pad = [None] * (widths.signal - len(done.signals[0]))
+    action_pad = [None] * (widths.action - len(done.actions[0]))
     steps = zip(
         done.states, done.signals, done.actions, done.reaction_s, done.timed_out, strict=False
     )
     rows = [
-        [step, *state, *state_pad, *signal, *signal_pad, *action, *action_pad, reaction, int(late)]
+        [step, *state, *state_pad, *signal, *signal_pad, *action, *action_pad, reaction, late]
         for step, (state, signal, action, reaction, late) in enumerate(steps, 1)
     ]
-    # These rows are only numbers and plain names, and JSON prints floats far faster than csv does.
-    start = ",".join(map(str, key)).encode() + b","
-    numbers = msgspec.json.encode(rows)[2:-2].replace(b"null", b"")
-    return start + numbers.replace(b"],[", b"\r\n" + start) + b"\r\n"
+    lines = numbers(rows)[1:-1].replace("],[", f"\r\n{key},")
+    return f"{key},{lines}\r\n"

@@ -1,9 +1,14 @@
 """One CSV file whose columns carry their own codebook entries."""
 
+import contextlib
 import csv
-from collections.abc import Iterable, Mapping, Sequence
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TextIO
+
+import msgspec
 
 from training.spreadsheet import as_text
 
@@ -18,18 +23,39 @@ class Tables:
         self.folder = folder
         self._codebook: list[tuple[str, str, str]] = []
 
-    def write(self, name: str, columns: Columns, rows: Iterable[Sequence[object]] = ()) -> Path:
-        """Text stays text in a spreadsheet. True and False become 1 and 0, and None is empty."""
+    @contextlib.contextmanager
+    def open(self, name: str, columns: Columns) -> Iterator[TextIO]:
+        """For a long table, whose lines are put together from `cells`, `text` and `numbers`."""
         self._codebook += [(name, column, meaning) for column, meaning in columns.items()]
         with (self.folder / name).open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow(columns)
-            writer.writerows(map(_cell, row) for row in rows)
-        return self.folder / name
+            file.write(f"{cells(columns)}\r\n")
+            yield file
+
+    def write(self, name: str, columns: Columns, rows: Iterable[Sequence[object]]) -> None:
+        with self.open(name, columns) as file:
+            file.writelines(f"{cells(row)}\r\n" for row in rows)
 
     def finish(self) -> None:
         columns = {"file": "", "column": "", "meaning": ""}
         self.write("codebook.csv", columns, list(self._codebook))
+
+
+def cells(values: Iterable[object]) -> str:
+    """Text stays text in a spreadsheet. True and False become 1 and 0, and None is empty."""
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_cell, values))
+    return line.getvalue().removesuffix("\r\n")
+
+
+def text(value: str) -> str:
+    """One cell. Nearly all are empty or a hash, which need no care."""
+    return value if not value or value.isalnum() else cells([value])
+
+
+def numbers(values: Sequence[object]) -> str:
+    """As `cells`, where there is no text. JSON prints floats far faster than csv does."""
+    printed = msgspec.json.encode(values).decode()[1:-1]
+    return printed.replace("null", "").replace("false", "0").replace("true", "1")
 
 
 def numbered(name: str, count: int, meaning: str) -> Columns:

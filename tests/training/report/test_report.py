@@ -64,13 +64,19 @@ def test_only_complete_interactions_are_scored_and_the_rest_are_counted(tmp_path
     with open_guide(tmp_path, ONE.replace("interactions = 2", "interactions = 3")) as guide:
         spec = guide.plan(guide.enrol(True).code)
         events = [Started(spec), site(1, 99.0), Rating(1, 0.0), Void(1), site(1, status="aborted")]
-        events += [site(1, 6.0), Rating(5, 0.2), site(2, 2.0, stale=True), Rating(7, 0.6)]
+        events += [
+            site(1, outcome={"loss": 6.0, "harm": 12.0}),
+            Rating(5, 0.2),
+            site(2, 2.0, stale=True),
+            Rating(7, 0.6),
+        ]
         log(guide, spec, [*events, site(3, 1.0, timed_out=[True]), Rating(9, None), Ended(True)])
         _, section = analyse(guide.store)
     assert {result.label: result.means["a"].mean for result in section.measures} == pytest.approx(
         {
             "cost": 3,
             "cost, second half": 1.5,
+            "harm (part)": 12,
             "mean trust": 0.4,
             "final trust": 0.6,
             "agreements": 2,
@@ -96,9 +102,9 @@ def test_a_long_block_is_drawn_in_groups(tmp_path):
     with open_guide(tmp_path, ONE.replace("interactions = 2", "interactions = 401")) as guide:
         spec = guide.plan(guide.enrol(True).code)
         log(guide, spec, [Started(spec), *(site(n, float(n)) for n in range(1, 402))])
-        scored = score(guide.store, {"a": {"P": spec}}, "cost", [])
+        scored = score(guide.store, {"a": {"P": spec}}, {"loss": "cost"}, [])
     curve = scored.curves["cost"]["a"][0]
-    assert (scored.group, len(curve), curve[0], curve[-1]) == (3, 134, 2.0, 400.5)
+    assert (scored.group, len(curve), curve[0], curve[-1]) == (41, 10, 21.0, 385.5)
 
 
 def test_blocks_outside_a_study_are_compared_by_method(tmp_path):
