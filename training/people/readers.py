@@ -112,6 +112,22 @@ class Threshold(Reader):
         return readings.Threshold(self.rng.uniform(-0.6, 0.6), int(self.rng.integers(2)))
 
 
+class Direct(Reader):
+    """Where no informed response is known: each part of the action follows one light."""
+
+    kind = "direct"
+
+    @staticmethod
+    def suits(scenario: Scenario) -> bool:
+        return not scenario.knows_informed
+
+    def first_reading(self) -> Reading:
+        actions = self.scenario.action
+        lights = np.resize(self.rng.permutation(self.scenario.channels), actions.size)
+        signs = self.rng.choice([-1.0, 1.0], actions.size)
+        return lambda state, felt: actions.middle + actions.radius * signs * felt[lights]
+
+
 class Ignoring(Reader):
     """Never looks at the lamp: acts on a fresh guess in each interaction."""
 
@@ -133,13 +149,14 @@ class Ignoring(Reader):
         self.reading = self.first_reading()
 
 
-# Each kind's share of `mixed`, before those that do not suit the scenario are left out.
+# How common each kind is in `mixed`, among those that suit the scenario.
 SHARES: dict[type[Reader], float] = {
     Reader: 0.25,
     Backwards: 0.10,
     Convention: 0.30,
     Place: 0.10,
     Threshold: 0.10,
+    Direct: 0.50,
     Quick: 0.15,
     Changeable: 0.05,
     Ignoring: 0.05,
@@ -153,8 +170,7 @@ def mixed(scenario: Scenario, rng: np.random.Generator) -> Reader:
 
 
 def readers_for(scenario: Scenario) -> dict[str, Callable[[Scenario, np.random.Generator], Reader]]:
-    suited = {kind.kind: kind for kind in SHARES if kind.suits(scenario)}
-    return {**suited, "mixed": mixed} if scenario.knows_informed else {**suited}
+    return {**{kind.kind: kind for kind in SHARES if kind.suits(scenario)}, "mixed": mixed}
 
 
 def _alike(one: Levels | Turned, other: Levels | Turned) -> bool:

@@ -1,15 +1,19 @@
 """A seeded group of simulated people, the same under every method."""
 
 import functools
-from collections.abc import Mapping
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
+from device.errors import RooflightError
 from device.person import Person, person_rng
 from device.scenarios import Scenario
 from device.scenarios.catalogue import Catalogue
+from device.userfile import describe_failure, read_text
 from training.people.catalogue import load_person
 
 
@@ -27,13 +31,25 @@ class Cohort:
 
     @property
     def _catalogue(self) -> Catalogue:
-        return _catalogue_of(self.scenario_files, self.scenario)
+        own = [Path(self.scenario)] if self.scenario.endswith(".py") else []
+        files = (*self.scenario_files, *own)
+        return _catalogue_of(files, tuple((file.resolve(), read_text(file)) for file in files))
 
     def open(self) -> Scenario:
         return self._catalogue.open(self._catalogue.choose(self.scenario, self.options))
 
-    def scenario_file(self) -> Path | None:
-        return self._catalogue.files.get(self.open().name)
+    @contextmanager
+    def blaming_scenario(self) -> Iterator[None]:
+        """Turns a failure inside a user's scenario file into one line that names the place."""
+        name = self.open().name
+        file = self._catalogue.files.get(name)
+        try:
+            yield
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            if file and any(frame.filename == str(file) for frame in frames):
+                raise RooflightError(describe_failure(error, file)) from error
+            raise
 
     def block_seed(self, index: int) -> int:
         """Person `index`, from 0, depends on nothing else: not on how many others there are."""
@@ -55,6 +71,6 @@ class Cohort:
 
 
 @functools.lru_cache(maxsize=16)
-def _catalogue_of(files: tuple[Path, ...], scenario: str) -> Catalogue:
-    """Kept, so that a process opens and rehearses a scenario once for all of its people."""
+def _catalogue_of(files: tuple[Path, ...], contents: tuple[tuple[Path, str], ...]) -> Catalogue:
+    """Kept, so that a process opens a scenario once for all of its people, until a file changes."""
     return Catalogue(files)

@@ -82,8 +82,13 @@ def measure(
         right = scenario.informed(np.tile(truth, (scenario.steps, 1)), states[:-1], np)
         miss = np.abs(right - np.array(interaction.actions)) / (2 * scenario.action.radius)
         return columns | {"response_error": float(miss.mean())}
-    best = scenario.outcome(truth, *walk(scenario, truth, states[0]))["loss"]
-    return columns | {"excess_loss": interaction.loss - best}
+    return columns | {"excess_loss": interaction.loss - informed_loss(scenario, interaction)}
+
+
+def informed_loss(scenario: Scenario, interaction: Interaction) -> float:
+    """What someone who knew the truth would have lost, from the same start."""
+    truth, start = np.array(interaction.truth), np.array(interaction.states[0])
+    return scenario.outcome(truth, *walk(scenario, truth, start))["loss"]
 
 
 def walk(scenario: Scenario, truth: Floats, state: Floats) -> tuple[Floats, Floats]:

@@ -1,6 +1,5 @@
 """Runs conditions on a cohort, one person to a task, on all cores."""
 
-import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -10,7 +9,6 @@ from device.errors import RooflightError
 from device.person import Person
 from device.protocol.records import Interaction
 from device.scenarios import Floats, Scenario
-from device.userfile import describe_failure
 from export.policy import Policy
 from training.learning.factory import make_learner
 from training.learning.learner import Learner
@@ -68,13 +66,8 @@ _Block = tuple[str, dict[str, Floats]]
 
 
 def _one_person(cohort: Cohort, condition: Condition, index: int) -> _Block:
-    try:
+    with cohort.blaming_scenario():
         return _run_block(cohort, condition, index)
-    except Exception as error:
-        file = cohort.scenario_file()
-        if file and any(f.filename == str(file) for f in traceback.extract_tb(error.__traceback__)):
-            raise RooflightError(describe_failure(error, file)) from error
-        raise
 
 
 def _run_block(cohort: Cohort, condition: Condition, index: int) -> _Block:

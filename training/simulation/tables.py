@@ -45,8 +45,13 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 def measured(results: Sequence[Results]) -> list[Measure]:
     """The scenario's measures that every one of these results has."""
-    measures = measures_for(results[0].cohort.open())
-    return [m for m in measures if all(m.column in one.columns for one in results)]
+    columns, scenario = results[0].columns, results[0].cohort.open()
+    had = set.intersection(*(set(one.columns) for one in results))
+    # Where the informed person loses nothing, the excess says nothing new.
+    same = "excess_loss" in had and np.array_equal(columns["excess_loss"], columns["loss"])
+    if same and not scenario.advised:
+        had.remove("excess_loss")
+    return [measure for measure in measures_for(scenario) if measure.column in had]
 
 
 def summary(results: Results) -> str:
