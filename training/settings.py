@@ -27,6 +27,21 @@ class BlockSettings(Part, frozen=True, kw_only=True):
     ] = field(default_factory=dict)
     interactions: Annotated[Number, Meta(description="How many the person gives.")] = 15
 
+    def changed(
+        self,
+        scenario: str | None,
+        dims: int | None,
+        options: dict[str, float],
+        interactions: int | None,
+    ) -> "BlockSettings":
+        """With what the user gave in their place. The file's options go with its scenario."""
+        kept = self.options if scenario in (None, self.scenario) else {}
+        return BlockSettings(
+            scenario=scenario or self.scenario,
+            options=kept | options | ({} if dims is None else {"dims": dims}),
+            interactions=interactions or self.interactions,
+        )
+
 
 class Settings(Part, frozen=True, kw_only=True):
     data: Annotated[Path, Meta(description="The folder that holds all stored data.")] = Path(
@@ -42,6 +57,10 @@ class Settings(Part, frozen=True, kw_only=True):
             examples=[{"action_0": "breach", "action_1": "send the robot"}],
         ),
     ] = field(default_factory=dict)
+    home_assistant: Annotated[
+        bool,
+        Meta(description="Have the trainer announce itself and each rig to Home Assistant."),
+    ] = False
     broker: BrokerSettings = field(default_factory=BrokerSettings)
     block: BlockSettings = field(default_factory=BlockSettings)
     pacing: Pacing = field(default_factory=Pacing)

@@ -44,7 +44,10 @@ class Catalogue:
     def choose(self, name_or_file: str, options: Options | None = None) -> ScenarioSpec:
         """What a user typed, as a checked spec that another process can open."""
         name = self.add(Path(name_or_file)) if name_or_file.endswith(".py") else name_or_file
-        spec = ScenarioSpec(name, self._kind(name).version, dict(options or {}))
+        kind, given = self._kind(name), dict(options or {})
+        if "dims" in given and given["dims"] == getattr(kind, "channels", None):
+            del given["dims"]  # it only says what is so already
+        spec = ScenarioSpec(name, kind.version, given)
         self.open(spec)
         return spec
 

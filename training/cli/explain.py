@@ -6,7 +6,8 @@ import click
 from click.core import ParameterSource
 
 from device.errors import RooflightError
-from training.cli.simulated import Request, one_learner_options, with_request
+from training.cli.options import method_options
+from training.cli.simulated import Request, with_request
 from training.learning.settings import Method, Strategy
 
 _FOR_STORED = ("participant", "block", "data", "settings_file", "out")
@@ -29,7 +30,7 @@ _FOR_STORED = ("participant", "block", "data", "settings_file", "out")
     metavar="SCENARIO",
     help="Explain a simulated person. The options below, but for --settings and --data, need this.",
 )
-@one_learner_options
+@method_options
 @with_request
 def explain(
     request: Request,

@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
 import functools
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,42 +37,76 @@ def with_settings(command: Command) -> Command:
     return wrapped
 
 
+def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda c, d: d(c), reversed(decorators), command)
+
+
+def _parse_options(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, float]:
+    options: dict[str, float] = {}
+    for pair in pairs:
+        key, _equals, text = pair.partition("=")
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise click.BadParameter(f"{pair!r} should be KEY=NUMBER, such as harm=12.5")
+        options[key.strip().replace("-", "_")] = int(value) if value.is_integer() else value
+    return options
+
+
+scenario_options = stack(
+    click.option("--dims", type=int, help="Dimensions and lamp channels, in treasure."),
+    click.option(
+        "--option",
+        "options",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=_parse_options,
+        help="A scenario's own option, such as scan_right=8 in overtake. Repeat it for more.",
+    ),
+)
+
+method_options = stack(
+    click.option(
+        "--method", type=click.Choice(METHODS), help="How the lamp signals.  [default: align]"
+    ),
+    click.option(
+        "--strategy",
+        type=click.Choice(STRATEGIES),
+        help="What is advised, in overtake.  [default: joint]",
+    ),
+)
+
+_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+prior_options = stack(
+    click.option(
+        "--prior", "signal_prior", type=_FILE, metavar="FILE.py", help="Your own prior, for LIMIT."
+    ),
+    click.option("--population-prior", type=_FILE, help="A prior from `rooflight prior fit`."),
+)
+
+
 def with_scenario_options(command: Command) -> Command:
     """Adds --dims, --option and --interactions, and folds them and `scenario` into `settings`.
 
-    Put it below `with_settings` and the command's own `scenario` argument or option.
+    Put it below `with_settings` and the command's own `scenario` option.
     """
 
-    @click.option("--dims", type=click.IntRange(1, 8), help="Dimensions, in treasure.")
+    @scenario_options
     @click.option(
-        "--option",
-        "pairs",
-        metavar="KEY=VALUE",
-        multiple=True,
-        help="One of the scenario's own options, such as scan_right=6.",
-    )
-    @click.option(
-        "--interactions", type=click.IntRange(1, MAX_INTERACTIONS), help="For each person."
+        "--interactions", type=click.IntRange(1, MAX_INTERACTIONS), help="How many.  [default: 15]"
     )
     @functools.wraps(command)
     def wrapped(
         settings: Settings,
         scenario: str | None,
         dims: int | None,
-        pairs: tuple[str, ...],
+        options: dict[str, float],
         interactions: int | None,
         **others: Any,
     ) -> None:
-        block = settings.block
-        # The file's options belong to the file's scenario.
-        options = dict(block.options) if scenario in (None, block.scenario) else {}
-        options |= dict(map(_read_option, pairs)) | ({"dims": dims} if dims else {})
-        block = replace(
-            block,
-            scenario=scenario or block.scenario,
-            options=options,
-            interactions=interactions or block.interactions,
-        )
+        block = settings.block.changed(scenario, dims, options, interactions)
         command(settings=replace(settings, block=block), **others)
 
     return wrapped
@@ -79,12 +114,9 @@ def with_scenario_options(command: Command) -> Command:
 
 def with_learner_options(command: Command) -> Command:
     """Adds --method, --strategy and the priors, and passes those given as `learner_changes`."""
-    file = click.Path(exists=True, dir_okay=False, path_type=Path)
 
-    @click.option("--method", type=click.Choice(METHODS), help="How the lamp signals.")
-    @click.option("--strategy", type=click.Choice(STRATEGIES), help="What is advised, in overtake.")
-    @click.option("--prior", "signal_prior", type=file, help="Your own prior, for LIMIT.")
-    @click.option("--population-prior", type=file, help="A prior from `rooflight prior fit`.")
+    @method_options
+    @prior_options
     @functools.wraps(command)
     def wrapped(**arguments: Any) -> None:
         keys = ("method", "strategy", "signal_prior", "population_prior")
@@ -92,12 +124,3 @@ def with_learner_options(command: Command) -> Command:
         command(learner_changes=given, **arguments)
 
     return wrapped
-
-
-def _read_option(pair: str) -> tuple[str, int | float]:
-    key, _, text = pair.partition("=")
-    try:
-        value = float(text)
-    except ValueError:
-        raise click.BadParameter(f"{pair!r} should be KEY=NUMBER", param_hint="--option") from None
-    return key.strip(), int(value) if value.is_integer() else value

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from training.cli.simulated import Request, one_learner_options, run_options, with_request
+from training.cli.options import method_options
+from training.cli.simulated import Request, run_options, with_request
 from training.learning.settings import Method, Strategy
 
 
 @click.command()
 @click.argument("scenario")
-@one_learner_options
+@method_options
 @with_request
 @run_options
 @click.option(

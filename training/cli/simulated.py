@@ -2,8 +2,7 @@
 
 import dataclasses
 import functools
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +11,8 @@ from msgspec.structs import replace
 
 from device.errors import RooflightError
 from device.protocol.records import MAX_INTERACTIONS
-from training.cli.options import Command, with_settings
-from training.learning.settings import METHODS, STRATEGIES, LearnerSettings, Method, Strategy
+from training.cli.options import Command, prior_options, scenario_options, stack, with_settings
+from training.learning.settings import LearnerSettings, Method, Strategy
 from training.settings import Settings
 
 if TYPE_CHECKING:
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 _MISSION = 40  # sites, as in the trust paper
 _WITH_A_PRIOR = ("prop", "conv", "limit", "limit-p", "limit-c")
-_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,17 +32,15 @@ class Request:
     person: str
     interactions: int | None
     seed: int
-    prior: Path | None
+    signal_prior: Path | None
     population_prior: Path | None
 
     def cohort(self, scenario: str, people: int) -> "Cohort":
         from training.simulation.cohort import Cohort
 
-        block, files = self.settings.block, tuple(self.settings.scenarios)
-        options = (block.options if scenario == block.scenario else {}) | self.options
-        cohort = Cohort(scenario, options, self.person, people, 1, self.seed, files)
-        if self.dims not in (None, cohort.open().channels):
-            cohort = dataclasses.replace(cohort, options=options | {"dims": self.dims})
+        block = self.settings.block.changed(scenario, self.dims, self.options, None)
+        files = tuple(self.settings.scenarios)
+        cohort = Cohort(scenario, block.options, self.person, people, 1, self.seed, files)
         usual = _MISSION if cohort.open().advised else block.interactions
         return dataclasses.replace(cohort, interactions=self.interactions or usual)
 
@@ -52,7 +48,7 @@ class Request:
         base = self.settings.learner
         return replace(
             base,
-            signal_prior=self.prior or base.signal_prior,
+            signal_prior=self.signal_prior or base.signal_prior,
             population_prior=self.population_prior or base.population_prior,
         )
 
@@ -75,56 +71,19 @@ class Request:
             flag = "--strategy" if strategy else "--population-prior"
             raise RooflightError(f"{flag} is for advice, as in overtake; {scenario.name} has none")
         methods = {effective_method(scenario, learner.method) for learner in learners}
-        if self.prior and methods.isdisjoint(_WITH_A_PRIOR):
+        if self.signal_prior and methods.isdisjoint(_WITH_A_PRIOR):
             raise RooflightError("--prior is for the LIMIT family; add --method limit-c, say")
 
 
-def _parse_options(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, float]:
-    options: dict[str, float] = {}
-    for pair in pairs:
-        key, _equals, text = pair.partition("=")
-        try:
-            value = float(text)
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise click.BadParameter(f"{pair!r} should be KEY=NUMBER, such as harm=12.5")
-        options[key.strip().replace("-", "_")] = int(value) if value.is_integer() else value
-    return options
-
-
-def _stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    return lambda command: functools.reduce(lambda c, d: d(c), reversed(decorators), command)
-
-
-one_learner_options = _stack(
-    click.option(
-        "--method", type=click.Choice(METHODS), help="How the lamp signals.  [default: align]"
-    ),
-    click.option(
-        "--strategy",
-        type=click.Choice(STRATEGIES),
-        help="What is advised, in overtake.  [default: joint]",
-    ),
-)
-
-run_options = _stack(
+run_options = stack(
     click.option(
         "--people", type=click.IntRange(1), default=30, show_default=True, help="How many."
     ),
     click.option("--jobs", type=click.IntRange(1), help="Processes.  [default: one for each core]"),
 )
 
-_request_options = _stack(
-    click.option("--dims", type=int, help="Dimensions and lamp channels, in treasure."),
-    click.option(
-        "--option",
-        "options",
-        multiple=True,
-        metavar="KEY=VALUE",
-        callback=_parse_options,
-        help="A scenario's own option, such as scan_right=8 in overtake. Repeat it for more.",
-    ),
+_request_options = stack(
+    scenario_options,
     click.option(
         "--person",
         default="mixed",
@@ -138,8 +97,7 @@ _request_options = _stack(
         help="For each person.  [default: 15, or 40 in overtake]",
     ),
     click.option("--seed", type=click.IntRange(0), default=0, show_default=True),
-    click.option("--prior", type=_FILE, metavar="FILE.py", help="Your own prior, for LIMIT."),
-    click.option("--population-prior", type=_FILE, help="A prior from `rooflight prior fit`."),
+    prior_options,
     with_settings,
 )
 
