@@ -108,6 +108,7 @@ def test_it_asks_first_and_a_mistyped_code_erases_nobody(tmp_path):
         for each in (code, other):
             finish_study(guide, each)
         guide.drop_out(code, NOTE)
+        guide.store.files.freeze(tmp_path / "study.toml")  # as if once mistaken for a prior
     erase = (tmp_path, "participant", "erase")
     assert f"did you mean {code}?" in say(*erase, code.lower(), "--yes", ok=False)
     assert "is not a code" in say(*erase, "..", "--yes", "--unknown", ok=False)

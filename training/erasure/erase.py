@@ -100,7 +100,8 @@ def _erase_files(
             outcome.done.append(f"their bundles in {bundles}")
     for prior in known_priors(store, filter(None, [settings.learner.population_prior])):
         with outcome.trying("a prior"):
-            if drop_erased(store, prior):
+            # A file that was wrongly given as a prior cannot be read as one, and need not be.
+            if f'"{participant}"'.encode() in prior.read_bytes() and drop_erased(store, prior):
                 outcome.done.append(f"the prior {prior}")
     if in_demo:
         (store.folder / "learning-curve.png").unlink(missing_ok=True)

@@ -37,7 +37,8 @@ class FrozenFiles:
             partial.replace(copy)
         if copy.suffix == ".json":  # a fitted prior names people, so erasure must find it
             origin = str(file.resolve())
-            (self.folder / f"{text_digest(origin)}.origin").write_text(origin, encoding="utf-8")
+            if not (note := self.folder / f"{text_digest(origin)}.origin").exists():
+                note.write_text(origin, encoding="utf-8")
         return copy.name
 
     def origins(self) -> list[Path]:

@@ -19,7 +19,7 @@ def happenings(folder):
 
 
 def test_a_rehearsal_is_marked_takes_no_real_order_and_freezes_nothing(tmp_path):
-    assert "2 SIMULATED people" in rehearse(tmp_path, SHORT, "--people", 2)
+    assert "2 SIMULATED people" in rehearse(tmp_path, SHORT, "--people", 2, "--jobs", 2)
     with Store(tmp_path / "data") as store:
         assert [person.standing for _, person in enrolled(store)] == ["done", "done"]
         specs = [block.spec for block in store.blocks()]
