@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from device.clock import Clock, HurriedClock, SimulatedClock
 from device.hardware.mock import fully_wired
-from device.protocol.records import BlockSpec, Interaction, Pacing
+from device.protocol.records import BlockSpec, Interaction, Pacing, Void
 from device.runtime.device import Device
 from device.runtime.driver import SimulatedDriver
 from device.scenarios import Scenario
@@ -94,8 +94,7 @@ def _seat(person: str, scenario: Scenario) -> Callable[[Device], object]:
 
 
 def _follow(lab: LocalLab, spec: BlockSpec, scenario: Scenario, animate: bool) -> None:
-    losses: list[float] = []
-    lamps: list[list[float]] = []
+    lessons: dict[int, Interaction] = {}
     mark = 0
 
     def watch() -> None:
@@ -103,9 +102,11 @@ def _follow(lab: LocalLab, spec: BlockSpec, scenario: Scenario, animate: bool) -
         entries, mark = lab.store.arrivals(spec.block, mark)
         for entry in entries:
             if isinstance(entry.event, Interaction) and entry.teaches:
-                losses.append(math.nan if entry.event.loss is None else entry.event.loss)
-                lamps.append(entry.event.signals[0])
-        terminal.show(lab.device.cabin.view, losses, lamps)
+                lessons[entry.seq] = entry.event
+            elif isinstance(entry.event, Void):
+                lessons.pop(entry.event.target, None)
+        losses = [math.nan if each.loss is None else each.loss for each in lessons.values()]
+        terminal.show(lab.device.cabin.view, losses, [each.signals[0] for each in lessons.values()])
 
     with DemoTerminal(scenario, spec.interactions, animate) as terminal:
         lab.finish(spec, watch, pauses_fail=spec.simulated)

@@ -39,7 +39,7 @@ def test_a_block_from_start_to_stop(bench, visit):
     sit_down(screen)
     overtake_once(screen)
     overtake_once(screen)
-    sees(screen, "Round 3 / 15")
+    sees(screen, "Trial 3 / 15")
     button(board, "Pause").click()
     sees(board, f"demo confirmed: paused block {block}")
     expect(board.locator(".chart.loss circle")).to_have_count(2)
@@ -62,7 +62,7 @@ def test_a_block_from_start_to_stop(bench, visit):
     expect(board.locator(".notes li")).to_have_text(MARKUP)
     assert board.locator("main img").count() == 0
     button(board, "Resume").click()
-    sit_down(screen, "Round 2 / 15")
+    sit_down(screen, "Trial 2 / 15")
     ask(board, "Stop", "Stop it", "")
     sees(board, "Ended: stopped by the operator")
     eventually(lambda: store.is_whole(block))

@@ -1,7 +1,6 @@
 """`rooflight demo` with its pages, as a real process."""
 
 import contextlib
-import re
 import signal
 import subprocess
 import sys
@@ -18,17 +17,23 @@ BACKWARDS = {
     -1 / 3: ("moves into your lane", lambda lane: "Right" if lane == "Left" else "Left"),
     1 / 3: ("moves out of your lane", lambda lane: lane),
 }
-# All that is on show, read at one moment.
-GLANCE = """seen => {
+# Waits for a step that has not been answered, or a notice. The outcomes are noted as they pass.
+GLANCE = """answered => {
   const text = document.body.innerText;
-  const step = text.match(/Step (\\d+) \\//)?.[1];
-  const where = `${text.match(/Round \\d+/)} ${step}`;
-  if (/Continue|Thank you/.test(text)) return { notice: text };
-  if (where === seen || !(step || text.includes("This car"))) return false;
+  if (/Continue|Thank you/.test(text)) return { over: text.includes("Thank you") };
+  const [trial, step] = [/Trial (\\d+)/, /Step (\\d+)/].map(pattern => text.match(pattern)?.[1]);
+  if (!step || `${trial} ${step}` === answered) return false;
   const own = document.querySelector(".own");
   own.getAnimations().forEach(slide => slide.finish());
   const { left, right } = own.getBoundingClientRect();
-  return { where, step, text, lane: left + right < innerWidth ? "Left" : "Right" };
+  return { trial, step, lane: left + right < innerWidth ? "Left" : "Right" };
+}"""
+NOTE_OUTCOMES = """() => {
+  window.outcomes = {};
+  new MutationObserver(() => {
+    const told = document.body.innerText.match(/Trial (\\d+).*This car (.*?)\\n.*rate ([\\d.]+)/s);
+    if (told) outcomes[told[1]] = [told[2], Number(told[3])];
+  }).observe(document.body, { subtree: true, childList: true });
 }"""
 
 
@@ -46,42 +51,48 @@ def printed(process, words):
     return next(line for line in process.stdout if words in line).split()[-1]
 
 
+def drive_backwards(page, dim, bright):
+    """To the end of the block. Returns the level at which the lamp began each trial."""
+    openings, answered = {}, None
+    while not (seen := page.wait_for_function(GLANCE, arg=answered).json_value()).get("over"):
+        if "step" not in seen:
+            sit_down(page)
+            answered = None
+            continue
+        level = 2 * (lamp_lightness(page, ".stage")[0] - dim) / (bright - dim) - 1
+        _, dodge = BACKWARDS[min(BACKWARDS, key=lambda known: abs(known - level))]
+        page.keyboard.press(f"Arrow{dodge(seen['lane'])}")
+        answered = f"{seen['trial']} {seen['step']}"
+        if seen["step"] == "1":
+            openings[seen["trial"]] = level
+    return openings
+
+
 def test_a_driver_who_reads_the_lamp_backwards_sees_it_turn_round(tmp_path, visit):
     (tmp_path / "rooflight.toml").write_text("[pacing]\ngap_s = 0.8\nresponse_s = 600\n")
-    with demo(tmp_path, "--person", "me", "--seed", "1", "--interactions", "8") as process:
+    with demo(tmp_path, "--person", "me", "--seed", "1", "--interactions", "7") as process:
         page = visit(printed(process, "Open this to drive"))
         button(page, "I am ready").wait_for()
         dim, _, bright = lamp_lightness(page, ".legend")
         sit_down(page)
         page.reload()  # which must cost nothing
         sees(page, "Paused")
-
-        rounds, where = [], None
-        while "Thank you" not in (
-            seen := page.wait_for_function(GLANCE, arg=where).json_value()
-        ).get("notice", ""):
-            if "notice" in seen:
-                button(page, "Continue").click()
-                expect(button(page, "Continue")).to_be_hidden()
-                where = None
-                continue
-            where = seen["where"]
-            if seen["step"]:
-                level = 2 * (lamp_lightness(page, ".stage")[0] - dim) / (bright - dim) - 1
-                _, dodge = BACKWARDS[min(BACKWARDS, key=lambda known: abs(known - level))]
-                page.keyboard.press(f"Arrow{dodge(seen['lane'])}")
-                if seen["step"] == "1":
-                    opening = level
-            else:
-                usual = next(-key for key, (style, _) in BACKWARDS.items() if style in seen["text"])
-                collisions = float(re.search(r"Collision rate ([\d.]+)", seen["text"])[1])
-                rounds.append((opening * usual > 0, collisions))
+        page.evaluate(NOTE_OUTCOMES)
+        openings = drive_backwards(page, dim, bright)
         assert process.wait() == 0
     sees(page, "Thank you")
 
-    (usual_way_round, collisions), late = rounds[0], rounds[-3:]
-    assert usual_way_round and collisions > 0, rounds
-    assert late == [(False, 0)] * 3, rounds
+    assert len(openings) == 7
+    expected = {style: level for level, (style, _) in BACKWARDS.items()}
+    trials = [
+        (style, openings[trial] * expected[style] > 0, collisions)
+        for trial, (style, collisions) in page.evaluate("outcomes").items()
+    ]
+    (_, turned, collisions), late = trials[0], trials[-4:]
+    assert not turned and collisions > 0
+    assert [collisions for _, _, collisions in late] == [0] * 4
+    # For the other two styles, the level that works depends on the driver's own lane.
+    assert {turned for style, turned, _ in late if style.startswith("keeps")} == {True}
 
 
 def test_the_simulated_demo_serves_the_console_and_can_stay(tmp_path, visit):

@@ -12,7 +12,7 @@ export function curves(points, lossName, planned, recentLoss) {
   const recent = recentLoss != null && html("span", {}, `last five: ${number(recentLoss)}`);
   return [
     html("h3", {}, `Learning curve: ${lossName}`, recent),
-    chart("loss", capital(lossName), losses, [first, last], trusts.length ? 165 : 290),
+    chart("loss", capital(lossName), losses, [first, last], trusts.length ? 165 : 240),
     trusts.length > 0 && [
       html("h3", {}, "Reported trust"),
       chart("trust", "Reported trust", trusts, [first, last], 150),

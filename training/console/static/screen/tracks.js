@@ -33,17 +33,8 @@ export function underLamp(task, height, draw) {
   return { element, show };
 }
 
-export const you = (x, y) => svg("circle", { class: "you", cx: x, cy: y, r: 12 });
-
-export const gem = (x, y) =>
-  svg("path", {
-    class: "gem",
-    transform: `translate(${x} ${y})`,
-    d: "M-19-6l9-11h20l9 11-19 23zh38M-7-6l7 23 7-23",
-  });
-
-/** `extent(i, now)` is the range of track i. With `marksTruth`, the reveal is drawn on it too. */
-export function tracks(task, wording, extent, marksTruth) {
+/** `extent(i, now)` is the range of track i. `marks(i, now, x)` draws on it. */
+export function tracks(task, wording, extent, marks) {
   const size = task.state.low.length;
   const row = size > 4 ? ROW : 1.5 * ROW;
   const label = (i) =>
@@ -56,12 +47,8 @@ export function tracks(task, wording, extent, marksTruth) {
       { class: "track", transform: `translate(0 ${i * row + 42})` },
       svg("text", { x: -WIDTH / 2, y: -19 }, label(i)),
       svg("path", { class: "rail", d: `M${-WIDTH / 2} 0h${WIDTH}` }),
-      now.states.map((state) => svg("circle", { class: "footprint", cx: x(state[i]), r: 4 })),
-      marksTruth && now.reveal && gem(x(now.reveal.truth[i]), 0),
-      now.state && [
-        svg("text", { class: "value", x: WIDTH / 2, y: -19 }, number(now.state[i])),
-        you(x(now.state[i]), 0),
-      ],
+      now.state && svg("text", { class: "value", x: WIDTH / 2, y: -19 }, number(now.state[i])),
+      now.state && marks(i, now, x),
     );
   };
   return underLamp(task, size * row, (now) => task.state.low.map((_, i) => track(i, now)));
@@ -69,8 +56,11 @@ export function tracks(task, wording, extent, marksTruth) {
 
 /** For any scenario. A state may leave its range, and its track then grows to hold it. */
 export function plain(task, wording) {
-  return tracks(task, wording, (i, now) => {
+  function extent(i, now) {
     const values = now.states.map((state) => state[i]);
     return [Math.min(task.state.low[i], ...values), Math.max(task.state.high[i], ...values)];
-  });
+  }
+  const level = (i, now, x) =>
+    svg("path", { class: "rail filled", d: `M${-WIDTH / 2} 0H${x(now.state[i])}` });
+  return tracks(task, wording, extent, level);
 }

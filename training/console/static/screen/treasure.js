@@ -1,6 +1,17 @@
 // A map in two dimensions, and one track for each dimension otherwise.
 import { range, svg } from "../shared/dom.js";
-import { gem, tracks, underLamp, WIDTH, you } from "./tracks.js";
+import { tracks, underLamp, WIDTH } from "./tracks.js";
+
+const footprint = (cx, cy) => svg("circle", { class: "footprint", cx, cy, r: 4 });
+
+const you = (x, y) => svg("circle", { class: "you", cx: x, cy: y, r: 12 });
+
+const gem = (x, y) =>
+  svg("path", {
+    class: "gem",
+    transform: `translate(${x} ${y})`,
+    d: "M-19-6l9-11h20l9 11-19 23zh38M-7-6l7 23 7-23",
+  });
 
 /** How far out to draw. It depends on the walk alone, so it cannot hint at the treasure. */
 function reach(task, now) {
@@ -11,7 +22,12 @@ function reach(task, now) {
 export function treasure(task, wording) {
   if (task.channels === 2) return underLamp(task, WIDTH, (now) => map(task, wording, now));
   const named = { ...wording, state: wording.position };
-  return tracks(task, named, (_, now) => [-reach(task, now), reach(task, now)], true);
+  const marks = (i, now, x) => [
+    now.states.map((state) => footprint(x(state[i]), 0)),
+    now.reveal && gem(x(now.reveal.truth[i]), 0),
+    you(x(now.state[i]), 0),
+  ];
+  return tracks(task, named, (_, now) => [-reach(task, now), reach(task, now)], marks);
 }
 
 function map(task, wording, now) {
@@ -37,7 +53,7 @@ function map(task, wording, now) {
     svg("rect", { class: "land", x: -half, y: -half, width: 2 * half, height: 2 * half }),
     svg("path", { class: "grid", d: lines.join("") }),
     svg("polyline", { class: "walk", points: now.states.map(place).join(" ") }),
-    now.states.map(place).map(([cx, cy]) => svg("circle", { class: "footprint", cx, cy, r: 4 })),
+    now.states.map((state) => footprint(...place(state))),
     hidden && [svg("polyline", { class: "miss", points: `${here} ${hidden}` }), gem(...hidden)],
     here && [
       you(...here),
