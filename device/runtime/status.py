@@ -57,6 +57,7 @@ def block_fields(block: Block | None, cabin: Cabin) -> dict[str, Any]:
         "policy": bundle.hash if bundle else None,
         "policy_current": block.policy_current,
         "policy_refused": block.policies.refused,
+        "channels": block.scenario.channels,
         "lamp_on": shown is not None,
         **{f"lamp_{channel}": round(level, 3) for channel, level in enumerate(levels, 1)},
     }

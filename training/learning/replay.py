@@ -28,6 +28,7 @@ class BlockLearner:
         self.learned = 0  # how many interactions
         self.recent_losses: deque[float] = deque(maxlen=5)
         self.reported_trust: float | None = None
+        self.reported_after: int | None = None  # how many interactions
         self._mark, self._last_read = 0, -1
         self._unrated: int | None = None
 
@@ -65,3 +66,4 @@ class BlockLearner:
             case Rating(target, trust) if target == self._unrated and trust is not None:
                 self.learner.rate(trust)
                 self.reported_trust, self._unrated = trust, None
+                self.reported_after = self.learned

@@ -121,9 +121,11 @@ def _progress(block: BlockLearner, policy: Policy) -> dict[str, Any]:
         "method": effective_method(block.scenario, block.settings.method),
         "strategy": block.settings.strategy if block.scenario.advised else None,
         "interaction": block.learned,
+        "loss_name": block.scenario.wording.get("loss", "loss"),
         "loss": losses[-1] if losses else None,
         "recent_loss": statistics.fmean(losses) if losses else None,
         "meaning": describe_meaning(policy),
         "reported_trust": block.reported_trust,
+        "reported_after": block.reported_after,
         **{name: round(float(value), 4) for name, value in estimates.items()},
     }
