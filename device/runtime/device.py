@@ -28,6 +28,7 @@ from device.settings import DeviceSettings
 
 log = logging.getLogger(__name__)
 CHANNELS: tuple[RigChannel, ...] = ("command", "welcome", "stored", "policy", "input")
+_WAITING_VIEW_S = 1.0
 
 
 class _Shutdown:
@@ -47,6 +48,7 @@ class Device:
         """`patient` waits for each new policy while the broker is up. It is for rehearsals."""
         self.settings, self.pins, self.clock, self._link = settings, pins, clock, link
         self._patient, self._stopping, self._message_refused = patient, False, ""
+        self._repeat_view_at = 0.0
         self.on_tick: list[Callable[[], None]] = []
         self.loop = EventLoop(clock, self._handle, self._tick)
         self.journal = journal
@@ -109,6 +111,10 @@ class Device:
             self.journal.flush()
         if block is not None and (source := self.cabin.lost(block)):
             self.desk.pause(f"the {source} went silent")
+        view = self.cabin.view
+        # Presence must name the block, which a simulator that starts late can learn only from this.
+        if view.phase == "waiting" and self.clock.network_now() > self._repeat_view_at:
+            self._send_view(view)
         self._uplink.tick(block)
         status = DeviceStatus(
             online=True,
@@ -199,4 +205,5 @@ class Device:
         self._message_refused = reason
 
     def _send_view(self, view: View) -> None:
+        self._repeat_view_at = self.clock.network_now() + _WAITING_VIEW_S
         self._link.publish(self._link.topics.rig(self.settings.rig, "view"), encode(view))
