@@ -1,5 +1,7 @@
 """`rooflight train`"""
 
+import contextlib
+
 import click
 
 from device.commandline import run_as_service
@@ -11,9 +13,11 @@ from training.settings import Settings
 @with_settings
 def train(settings: Settings) -> None:
     """Run the trainer until stopped. It stores each rig's records and sends back new policies."""
+    from training.dashboards.announcer import Announcer
     from training.trainer.service import Trainer
 
     trainer = Trainer(settings.data, settings.broker)
     run_as_service(trainer.stop)
     click.echo(f"Storing in {settings.data}", err=True)
-    trainer.run()
+    with Announcer(settings.broker) if settings.home_assistant else contextlib.nullcontext():
+        trainer.run()
