@@ -19,6 +19,7 @@ from training.signals.align.evidence import Steps
 Pool = Mapping[str, Array]
 
 _CHANGE = 0.02  # the chance of a change of mind before any one interaction
+_LOYAL = 0.7
 _NEGLIGIBLE = 14.0  # nats behind the best of its family, at which a hypothesis is dropped
 _FLOOR = -12.0  # no family's log share falls below this, so any of them can come back
 _RECENT_ROWS = 200
@@ -41,18 +42,23 @@ class Family(ABC):
 class Belief:
     def __init__(self, families: Sequence[Family]) -> None:
         total = sum(family.prior for family in families)
-        self._priors = {family: np.log(family.prior / total) for family in families}
-        self.pools = {family: _shifted(family.fresh, self._priors[family]) for family in families}
+        self._priors = {family: family.prior / total for family in families}
+        self.pools = {
+            family: _shifted(family.fresh, np.log(prior)) for family, prior in self._priors.items()
+        }
         self._recent: Steps | None = None
 
-    def update(self, steps: Steps) -> None:
+    def update(self, steps: Steps) -> float:
+        """Returns the log likelihood that the belief had given these steps, relative to a guess."""
         first = self._recent is None
         recent = steps if self._recent is None else self._recent.then(steps, _RECENT_ROWS)
         self._recent = recent
         weighed = {}
         for family, pool in self.pools.items():
             if not first:
-                fresh = _shifted(family.fresh, self._priors[family] + np.log(_CHANGE))
+                # A new reading is most often of the same family as the old one.
+                into = _LOYAL * self.share([family]) + (1 - _LOYAL) * self._priors[family]
+                fresh = _shifted(family.fresh, np.log(_CHANGE * into))
                 pool = {name: np.concatenate([pool[name], fresh[name]]) for name in fresh}
             weighed[family] = _best(_shifted(pool, family.foretell(pool, steps)), family.capacity)
         masses = np.array([_log_total(pool["log_weight"]) for pool in weighed.values()])
@@ -60,6 +66,7 @@ class Belief:
         for (family, pool), mass, share in zip(weighed.items(), masses, shares, strict=True):
             pool = {**_shifted(pool, share - mass), "age": pool["age"] + 1}
             self.pools[family] = family.learn(pool, steps, recent, trailing=share <= _FLOOR)
+        return _log_total(masses)
 
     def weights(self, family: Family) -> Floats:
         weights: Floats = np.exp(self.pools[family]["log_weight"])

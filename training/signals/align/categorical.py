@@ -5,7 +5,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from device.scenarios import Floats
+from device.scenarios import Array, Floats
 from training.signals.align.belief import Family, Pool
 from training.signals.align.evidence import Steps
 from training.signals.align.meanings import Meanings
@@ -72,7 +72,7 @@ class Table(Categorical):
         heeded = np.einsum("h,hlm->lm", weights * (1 - pool["lapse"]), pool["table"])
         return heeded, np.full(len(heeded), weights.sum())
 
-    def _by_level(self, pool: Pool, steps: Steps) -> tuple[Floats, Floats, Floats]:
+    def _by_level(self, pool: Pool, steps: Steps) -> tuple[Array, Floats, Floats]:
         """The levels shown, their shares of the steps, and [hypotheses, levels, meanings]."""
         nearest = self._meanings.nearest_level(steps.signals)
         levels = np.flatnonzero(np.bincount(nearest))

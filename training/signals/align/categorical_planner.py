@@ -23,6 +23,7 @@ _SAME_IN_EVERY_STATE = 0.02  # it is shown whatever the state
 _APART = 0.15  # unlike cues have homes that can be told apart
 # Probing starts this strong, and ends this many interactions after the start or a change of mind.
 _CURIOSITY, _CURIOUS_FOR = 3.5, 5.0
+_FIRMLY_WRONG, _OFTEN = 0.85, 0.1  # a chance of a miss, and a share of the situations
 
 
 class CategoricalPlanner(Planner):
@@ -32,6 +33,7 @@ class CategoricalPlanner(Planner):
         self.scenario, self.meanings = scenario, Meanings(scenario)
         meanings, palette = self.meanings, self.meanings.palette
         self.categorical: list[Categorical] = [Prototypes(meanings, 0.88), Table(meanings, 0.12)]
+        self.borrows = not scenario.advised
         self.families = self.categorical
         self.hits = hits(np, scenario, meanings.weights, *situations(scenario))
         self._usual = meanings.nearest_level(meanings.fixed)
@@ -80,7 +82,7 @@ class _CategoricalPlan(Plan):
         self._planner, share = planner, belief.share(planner.families)
         pools = [(family, belief.pools[family]) for family in planner.categorical]
         heeded, sharpest = zip(*(family.readings(pool) for family, pool in pools), strict=True)
-        self._heeded, self._sharpest = sum(heeded) / share, sum(sharpest) / share
+        self._heeded, self._sharpest = np.sum(heeded, 0) / share, np.sum(sharpest, 0) / share
         ignoring = sum(belief.weights(family) @ pool["ignoring"] for family, pool in pools)
         self.ignoring = float(ignoring / share)
         curiosity = _CURIOSITY * max(0.0, 1 - (belief.age() / _CURIOUS_FOR) ** 2)
@@ -91,12 +93,10 @@ class _CategoricalPlan(Plan):
         self.weights = planner.weights(self._heeded, self._sharpest, homes, curiosity)
 
     def miss(self, signals: Floats) -> float:
-        planner = self._planner
-        heeded = self._heeded[planner.meanings.nearest_level(signals)]
-        right, heeding = (planner.hits * heeded).sum(axis=1), heeded.sum(axis=1)
-        action = planner.scenario.action
-        lucky = 1 / action.count if isinstance(action, Choice) else 0.0
-        return float(1 - np.mean(right + lucky * (1 - heeding)))
+        return float(self._misses(signals).mean())
+
+    def contrary(self, signals: Floats) -> bool:
+        return bool(np.mean(self._misses(signals) > _FIRMLY_WRONG) > _OFTEN)
 
     def misread(self, signals: Floats) -> float:
         if not self._planner.scenario.advised:
@@ -108,6 +108,15 @@ class _CategoricalPlan(Plan):
         """The chance that each signal's likeliest meaning is the person's, noise aside."""
         sharpest = self._sharpest[self._planner.meanings.nearest_level(signals)]
         return float(np.minimum(self._read(signals).max(axis=1) / sharpest, 1).mean())
+
+    def _misses(self, signals: Floats) -> Floats:
+        planner = self._planner
+        heeded = self._heeded[planner.meanings.nearest_level(signals)]
+        right, heeding = (planner.hits * heeded).sum(axis=1), heeded.sum(axis=1)
+        action = planner.scenario.action
+        lucky = 1 / action.count if isinstance(action, Choice) else 0.0
+        misses: Floats = 1 - right - lucky * (1 - heeding)
+        return misses
 
     def _read(self, signals: Floats) -> Floats:
         heeded = self._heeded[self._planner.meanings.nearest_level(signals)] + 1e-12

@@ -34,13 +34,16 @@ class Steps(NamedTuple):
 
     def then(self, later: Self, limit: int) -> Self:
         """The last `limit` rows of both."""
-        return self._make(np.concatenate(pair)[-limit:] for pair in zip(self, later, strict=True))
+        return type(self)(
+            *(np.concatenate(pair)[-limit:] for pair in zip(self, later, strict=True))
+        )
 
 
 def _spread_out(signals: Floats) -> Array:
-    """Rows spaced evenly in time and in the lamp's movement, which may all come at the start."""
+    """Most rows are from where the lamp moves, and from the start, before the person settles."""
     moved = np.abs(np.diff(signals, axis=0, prepend=signals[:1])).sum(axis=1)
-    progress = np.cumsum(moved + moved.mean() + 1e-9)
+    early = 1 / np.arange(3, len(signals) + 3)
+    progress = np.cumsum(moved / (moved.sum() + 1) + early / early.sum())
     return np.unique(progress.searchsorted(np.linspace(0, progress[-1], MAX_ROWS)))
 
 

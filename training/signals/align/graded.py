@@ -12,16 +12,26 @@ from training.signals.align.belief import Family, Pool, take
 from training.signals.align.evidence import Steps
 from training.signals.align.regression import Regression
 
-# For each pace: the half-life of evidence in steps for each coefficient, and how far the aim may
-# move between interactions, as a share of the lamp's reach.
-_HALF_LIVES = np.array([40.0, 2.0, 0.8])
-_DRIFTS = np.array([0.0, 0.1, 0.3])
-_PACE_CHANGES = np.array([[0.96, 0.03, 0.01], [0.2, 0.7, 0.1], [0.1, 0.3, 0.6]])
-_SETTLED_ROWS = 40
+# The paces are steady, drifting, erratic and learning. Each has a half-life of evidence, in steps
+# for each coefficient; a distance that the aim may move between interactions, as a share of the
+# lamp's reach; and a share of each mistake that the person mends once the cue is revealed.
+_HALF_LIVES = np.array([40.0, 2.0, 0.8, 2.0])
+_DRIFTS = np.array([0.0, 0.1, 0.3, 0.15])
+_LESSONS = np.array([0.0, 0.0, 0.0, 0.4])
+_PACE_CHANGES = np.array(
+    [
+        [0.95, 0.03, 0.01, 0.01],
+        [0.2, 0.6, 0.1, 0.1],
+        [0.15, 0.25, 0.35, 0.25],
+        [0.1, 0.1, 0.05, 0.75],
+    ]
+)
+_SETTLED_ROWS = 60
+_SURPRISE = 0.1
 
 
 class Graded(Family):
-    capacity = 3
+    capacity = 4
 
     def __init__(self, regression: Regression, prior: float) -> None:
         self.prior, self.regression = prior, regression
@@ -33,12 +43,16 @@ class Graded(Family):
         rows = self.regression.rows(steps)
         _, aims, doubt = self.regression.forecast(pool, rows)
         drift = (_DRIFTS[pool["pace"]][:, None] * self.regression.reach) ** 2
-        seen = noise.scatter(
-            rows.responses, aims, np.sqrt(doubt + (pool["noise"] + drift)[:, None])
-        )
+        variance = doubt + (pool["noise"] + drift)[:, None]
+        # The errors of one interaction have a common cause, so all may be large at once. Without
+        # this, one poor guess in a part of the range that is new would pass for a change of mind.
+        wide = variance + 4 * doubt + (0.15 * self.regression.reach) ** 2
+        seen = noise.scatter(rows.responses, aims, np.sqrt(np.stack([variance, wide])))
         ratios = (1 - noise.SLIP) * np.exp(seen.log_ratio(rows.responses)) + noise.SLIP
+        usual, surprised = np.log(ratios).sum(axis=-1)
+        logs = np.logaddexp(usual + np.log1p(-_SURPRISE), surprised + np.log(_SURPRISE))
         # With no evidence, any response is as likely as a guess makes it.
-        return np.where(pool["rows"] > 0, np.log(ratios).sum(axis=-1), 0.0)
+        return np.where(pool["rows"] > 0, logs, 0.0)
 
     def learn(self, pool: Pool, steps: Steps, recent: Steps, trailing: bool) -> Pool:
         added, held = len(steps.signals), len(recent.signals)
@@ -50,10 +64,15 @@ class Graded(Family):
                 return pool
         pool = self._at_every_pace(pool)
         count = int(pool["rows"].max())
-        rows = self.regression.rows(Steps._make(column[-count:] for column in recent))
-        # The steps of one interaction are equally old.
+        recent = Steps(*(column[-count:] for column in recent))
+        rows = self.regression.rows(recent)
+        # Someone who learns from hindsight would now answer those steps better than they did.
+        mistakes = self.regression.informed(recent) - rows.responses
+        lessons = _LESSONS[pool["pace"], None, None]
+        rows = rows._replace(responses=rows.responses + lessons * mistakes)
         ages = np.arange(count)[::-1]
         half_lives = _HALF_LIVES[pool["pace"], None] * self.regression.width
+        # The steps of one interaction are equally old.
         recall = (ages < pool["rows"][:, None]) * 0.5 ** (ages // added * added / half_lives)
         news = (pool["unfitted"] / pool["rows"])[0]
         for _ in range(4 if news > 0.4 else 2 if news > 0.15 else 1):

@@ -19,11 +19,11 @@ _WRONG = 0.5**2
 _UNHEEDED = 0.15**2  # a lamp that moves the scaled response by less than this is being ignored
 _EITHER_SIDE = np.array([-0.8, 0.8])[:, None, None]  # two errors that stand for the noise
 # Probes start when this share of the gains is unknown, and grow with it up to a limit.
-_PROBE_FROM, _PROBE_GROWTH, _PROBE_LIMIT = 0.03, 4.0, 0.5
+_PROBE_FROM, _PROBE_GROWTH, _PROBE_LIMIT = 0.03, 4.0, 0.4
 
 
 class GradedPlanner(Planner):
-    margin = 0.001
+    margin, borrows = 0.001, False
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
@@ -83,14 +83,20 @@ class _GradedPlan(Plan):
         probe = min(max(_PROBE_GROWTH * (unsure - _PROBE_FROM), 0.0), _PROBE_LIMIT)
         self.weights, self.probing = planner.weights(family.regression, best, probe), probe > 0
         one, other = (limited(family.regression.aims(best, rows), 1.0) for rows in planner.opposed)
-        effect = np.mean((one - other) ** 2) / 4
-        # A small effect is evidence only once there have been steps enough to show a large one.
-        earned = best["rows"][0] / (best["rows"][0] + 4)
-        self.ignoring = float(earned / (1 + (effect / _UNHEEDED) ** 3))
+        # The effect that is seen, and that which the unknown part of the gains may yet have.
+        effect = np.mean((one - other) ** 2) / 4 + unknown / gains.shape[0] / 3
+        self.ignoring = float(1 / (1 + (effect / _UNHEEDED) ** 3))
 
     def miss(self, signals: Floats) -> float:
         aims = self._regression.aims(self._best, self._planner.rows(signals))
         return float(self._errors(aims + np.sqrt(self._best["noise"]) * _EITHER_SIDE).mean())
+
+    def contrary(self, signals: Floats) -> bool:
+        responses = limited(self._regression.aims(self._best, self._planner.rows(signals))[0], 1.0)
+        drawn, informed = (each - each.mean(axis=0) for each in (responses, self._planner.informed))
+        # The lamp moves them well, and yet takes them further off than no lamp would.
+        firm = (drawn * drawn).sum() > 0.4 * (informed * informed).sum()
+        return bool(firm and ((drawn - informed) ** 2).sum() > (informed * informed).sum())
 
     def misread(self, signals: Floats) -> float:
         _, aims, doubt = self._regression.forecast(self._best, self._planner.rows(signals))

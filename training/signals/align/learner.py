@@ -9,6 +9,7 @@ from device.protocol.records import Interaction
 from device.scenarios import Array, Floats, Namespace, Scenario
 from export.policy import Policy, Weights
 from training.learning.learner import Learner
+from training.signals.align.attention import Attention
 from training.signals.align.belief import Belief
 from training.signals.align.categorical_planner import CategoricalPlanner
 from training.signals.align.demand import linear_form
@@ -18,10 +19,11 @@ from training.signals.align.picking import picked_signal
 from training.signals.align.planner import Plan, Planner
 from training.signals.align.situations import situations
 from training.signals.align.steering import steered_signal
-from training.signals.align.unheeding import Unheeding
+from training.signals.align.teaching import Teaching
 
 _CLEAR_GAIN = 0.3  # the share of its miss that must be saved for the fixed lamp to be left
 _STRUGGLING = 0.2  # the miss from which a person on the fixed lamp is worth a probe
+_PLAIN_IS_WORTH = 2  # margins
 _IGNORING = 0.6
 _HALF_LIFE = 10  # steps, of the record of how the person is really doing
 
@@ -57,13 +59,14 @@ class Align(Learner):
     def __init__(self, scenario: Scenario) -> None:
         self._scenario, self._planners = scenario, _planners(scenario)
         last = self._planners[-1]
-        self._unheeding = Unheeding(last.meanings if isinstance(last, CategoricalPlanner) else None)
+        self._attention = Attention(last.meanings if isinstance(last, CategoricalPlanner) else None)
         families = [family for planner in self._planners for family in planner.families]
-        self._belief = Belief([*families, self._unheeding])
+        self._belief = Belief(families)
+        self._teaching = Teaching()
         self._sources = np.eye(len(self._planners) + 1)
         weights = {name: value for each in self._planners for name, value in each.start.items()}
-        self._fixed = self._shown = self._lamp(weights, self._sources[0])
-        self._mirrored = self._lamp(weights, -self._sources[0])
+        self._shown = self._taught = self._lamp(weights, self._sources[0])
+        self._plain = self._shown, self._lamp(weights, -self._sources[0])  # and its mirror image
         self._plan = self._planners[0].plan(self._belief, weights)
         # Recency-weighted: the number of interactions, and each planner's measure of their misses.
         self._counted, self._missed = 0.0, np.zeros(len(self._planners))
@@ -72,14 +75,28 @@ class Align(Learner):
         steps = Steps.of(interaction)
         if not len(steps.actions):
             return
-        self._belief.update(steps)
+        self._attention.update(steps, self._belief.update(steps))
         self._counted = 0.5 ** (len(steps.actions) / _HALF_LIFE) * self._counted + 1
         missed = np.array([planner.miss(steps) for planner in self._planners])
         self._missed += (missed - self._missed) / self._counted
         shares = [self._belief.share(planner.families) for planner in self._planners]
         index = shares.index(max(shares))
-        self._plan = self._planners[index].plan(self._belief, self._shown.policy.weights)
-        self._shown = self._choose(self._plan, index)
+        planner = self._planners[index]
+        self._plan = planner.plan(self._belief, self._shown.policy.weights)
+        ignoring = self._ignoring() > _IGNORING
+        borrowing = planner.borrows and not self._is_plain()
+        contrary = self._teaching.begun and self._plan.contrary(self._taught.signals)
+        was_teaching = self._teaching.active
+        self._teaching.update(ignoring, borrowing, contrary, missed[index])
+        if ignoring:
+            # Someone who does not heed the lamp yet can only learn a steady, informative one.
+            self._shown = self._taught
+        elif self._teaching.active:
+            if not was_teaching:
+                self._taught = min(self._plain, key=lambda lamp: self._plan.miss(lamp.signals))
+            self._shown = self._taught
+        else:
+            self._shown = self._choose(self._plan, index)
 
     def policy(self) -> Policy:
         return self._shown.policy
@@ -94,29 +111,31 @@ class Align(Learner):
         return {name: min(max(value, 0.0), 1.0) for name, value in estimates.items()}
 
     def _choose(self, plan: Plan, index: int) -> _Lamp:
-        # Someone who does not heed the lamp yet can only learn one that is steady and informative.
-        if self._ignoring() > _IGNORING:
-            return self._fixed
-        shown, margin = self._shown, self._planners[index].margin
-        weights = {**shown.policy.weights, **plan.weights}
-        proposed = self._lamp(weights, self._sources[index + 1], plan.probing)
-        miss, now = plan.miss(proposed.signals), plan.miss(shown.signals)
-        if shown is self._fixed or shown is self._mirrored:
+        planner, shown = self._planners[index], self._shown
+        now, margin = plan.miss(shown.signals), planner.margin
+        if self._is_plain():
             # The belief may be wrong about a person who is doing well, so both must see a gain.
             now = min(now, self._missed[index])
-            worth_probing = plan.probing and now > _STRUGGLING and not self._scenario.advised
-            if not worth_probing and miss > (1 - _CLEAR_GAIN) * now - margin:
-                return shown
-        elif not (plan.probing or shown.probing) and miss > now - margin:
+            probe = plan.probing and now > _STRUGGLING and not self._scenario.advised
+            needed = (1 - _CLEAR_GAIN) * now - margin
+        else:
+            probe, needed = plan.probing or shown.probing, now - margin
+        weights = {**shown.policy.weights, **plan.weights}
+        proposed = self._lamp(weights, self._sources[index + 1], plan.probing)
+        miss = plan.miss(proposed.signals)
+        if miss > needed and not probe and not planner.borrows:
             return shown
         # The scenario's own signals mean the same in every state, and are as fine as the cue is.
-        for plain in (self._fixed, self._mirrored):
-            if not plan.probing and plan.miss(plain.signals) < miss + margin:
+        for plain in self._plain:
+            if plan.miss(plain.signals) < miss + _PLAIN_IS_WORTH * margin:
                 return plain
-        return proposed
+        return proposed if probe or miss <= needed else shown
+
+    def _is_plain(self) -> bool:
+        return any(self._shown is lamp for lamp in self._plain)
 
     def _ignoring(self) -> float:
-        unheeding = self._belief.share([self._unheeding])
+        unheeding = self._attention.unheeding
         return unheeding + (1 - unheeding) * self._plan.ignoring
 
     def _lamp(self, weights: Weights, source: Floats, probing: bool = False) -> _Lamp:

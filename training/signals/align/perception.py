@@ -5,12 +5,10 @@ import numpy as np
 from device.scenarios import Floats
 
 BENDS = 4
-BEND_SD = 0.5
-# Closer together in the middle, where the lamp asks for small corrections.
-_LEVELS = np.sin(np.linspace(-1, 1, 17) * np.pi / 2) * 0.3
-_LEVELS += 0.7 * np.linspace(-1, 1, 17) * np.abs(np.linspace(-1, 1, 17)) ** 0.7
-SEGMENTS = len(_LEVELS) - 1
-_LEAST_SLOPE = 0.15
+BEND_SD = 0.3
+# Closer together at the dimmest level and round the middle one, where those laws bend most.
+_LEVELS = np.union1d(np.arange(-10, 11) / 10, [-0.98, -0.95, -0.05, -0.015, 0.015, 0.05])
+_LEAST_SLOPE = 0.1
 
 
 def bends(signals: Floats) -> Floats:

@@ -21,6 +21,10 @@ class Plan(ABC):
         """How far responses are expected to be from informed ones, in the planner's own measure."""
 
     @abstractmethod
+    def contrary(self, signals: Floats) -> bool:
+        """Whether the person firmly takes them for something else, and is not merely unsure."""
+
+    @abstractmethod
     def misread(self, signals: Floats) -> float:
         """The chance of a wrong response."""
 
@@ -35,6 +39,7 @@ class Planner(ABC):
     families: Sequence[Family]
     start: Weights
     margin: float  # the smallest fall in the miss for which the lamp changes
+    borrows: bool  # its lamp may show one cue's signal for another cue
 
     @abstractmethod
     def plan(self, belief: Belief, present: Weights) -> Plan: ...

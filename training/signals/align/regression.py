@@ -8,7 +8,7 @@ from device.scenarios import Array, Floats, Scenario
 from training.signals.align import noise, perception
 from training.signals.align.belief import Pool
 from training.signals.align.evidence import Steps, scaled
-from training.signals.align.situations import state_features
+from training.signals.align.situations import limited, state_features
 
 _LOG_ODDS_OF_MEANING_IT = np.log((1 - noise.SLIP) / noise.SLIP)
 _LEAST_NOISE = 0.05**2
@@ -21,7 +21,7 @@ class Rows(NamedTuple):
 
 
 class Forecast(NamedTuple):
-    features: Floats  # [hypotheses, rows, width], with the signal as it is seen
+    design: Floats  # [hypotheses, action, rows, unknowns]
     aims: Floats  # [hypotheses, rows, action], before noise and limits
     doubt: Floats  # the variance of that, from not knowing the reading
 
@@ -32,22 +32,28 @@ class Regression:
 
     def __init__(self, scenario: Scenario, habits: Floats, reach: Floats) -> None:
         self._scenario, self._channels, self.reach = scenario, scenario.channels, reach
+        self._spans = bool(habits.any())
         # Gains, habits and the bias each have a spread of their own, which is learned.
         counts = np.array([scenario.channels, scenario.state.size, 1])
         self.width = int(counts.sum())
+        self._unknowns = self.width + perception.BENDS
         self._groups = np.repeat(np.eye(3), counts, axis=1)
         self._sizes = counts * len(reach)
         self.mean = np.concatenate([np.zeros((len(reach), self._channels)), habits], axis=1)
-        spreads = (np.array([1.0, 0.05**2, 0.15**2]) / counts) @ self._groups
-        self._variance = reach[:, None] ** 2 * spreads + (0.3 * self.mean) ** 2
+        spreads = (
+            np.array([1.0, 0.015**2, (0.07 if self._spans else 0.15) ** 2]) / counts
+        ) @ self._groups
+        self._variance = reach[:, None] ** 2 * spreads + (0.1 * self.mean) ** 2
+        self._usual_spreads = np.array([0.01 if self._spans else 1, 1, 1])
         self._usual_noise = 0.15**2 + (0.03 * reach) ** 2
 
     def start(self) -> dict[str, Array]:
+        variance = np.pad(self._variance, ((0, 0), (0, perception.BENDS)))
         return {
             "curve": np.zeros((1, perception.BENDS)),
             "spreads": np.ones((1, 3)),
             "coefficients": self.mean[None],
-            "covariance": self._variance[None, ..., None] * np.eye(self.width),
+            "covariance": variance[None, ..., None] * np.eye(self._unknowns),
             # Starting high keeps a first, poor fit from calling every response a slip.
             "noise": (0.3**2 + (0.2 * self.reach) ** 2)[None],
         }
@@ -58,18 +64,30 @@ class Regression:
         responses = scaled(steps.actions, self._scenario.action)
         return Rows(features, perception.bends(steps.signals), responses)
 
+    def informed(self, steps: Steps) -> Floats:
+        actions = np.asarray(self._scenario.informed(steps.cues, steps.states, np), float)
+        informed: Floats = limited(scaled(actions, self._scenario.action), 1.0)
+        return informed
+
     def aims(self, pool: Pool, rows: Rows) -> Floats:
         aims: Floats = self._seen(pool["curve"], rows) @ pool["coefficients"].mT
         return aims
 
     def forecast(self, pool: Pool, rows: Rows) -> Forecast:
         features = self._seen(pool["curve"], rows)
-        doubt = np.einsum("hkrf,hrf->hrk", features[:, None] @ pool["covariance"], features)
-        return Forecast(features, features @ pool["coefficients"].mT, doubt)
+        aims = features @ pool["coefficients"].mT
+        # The aim's slope in each coefficient and in each bend of the curve.
+        design = np.empty((*pool["coefficients"].shape[:2], len(rows.features), self._unknowns))
+        design[..., : self.width] = features[:, None]
+        bends = rows.bends.transpose(1, 0, 2).reshape(self._channels, -1)
+        bent = pool["coefficients"][..., : self._channels] @ bends
+        design[..., self.width :] = bent.reshape(*design.shape[:3], -1)
+        doubt = np.einsum("hkrf,hkrf->hrk", design @ pool["covariance"], design)
+        return Forecast(design, aims, doubt)
 
     def refit(self, pool: Pool, rows: Rows, recall: Floats) -> dict[str, Array]:
         """One Newton step with slips weighed out, then the noise and the spreads."""
-        features, aims, doubt = self.forecast(pool, rows)
+        design, aims, doubt = self.forecast(pool, rows)
         variance = pool["noise"][:, None]
         # A response that is new to the fit is judged with all the doubt that there is about it.
         seen = noise.scatter(rows.responses, aims, np.sqrt(variance + doubt))
@@ -79,11 +97,12 @@ class Regression:
         pull = counted * bearing.pull * np.sqrt(variance + doubt) / variance
         stiffness = counted * bearing.stiffness / variance
         prior = 1 / ((pool["spreads"] @ self._groups)[:, None] * self._variance)
-        fit = self._solve(pool, rows, features, prior, pull.mT, stiffness.mT)
+        mean = self._expected(pool)
+        fit = self._solve(pool, design, mean, prior, pull.mT, stiffness.mT)
 
         seen = noise.scatter(rows.responses, self.aims(fit, rows), np.sqrt(variance))
         bearing = noise.influence(rows.responses, seen)
-        unknown = fit["covariance"].diagonal(axis1=2, axis2=3)
+        unknown = fit["covariance"].diagonal(axis1=2, axis2=3)[..., : self.width]
         wider = (counted * bearing.widening).sum(axis=1) * pool["noise"] / self._usual_noise
         free = (counted * bearing.narrowing).sum(axis=1) - (1 - unknown * prior).sum(axis=-1)
         free = np.maximum(free, 0)
@@ -91,42 +110,58 @@ class Regression:
         fit["noise"] = np.maximum(
             (wider + 15 * pooled) / (free + 15) * self._usual_noise, _LEAST_NOISE
         )
-        moments = ((fit["coefficients"] - self.mean) ** 2 + unknown) / self._variance
-        fit["spreads"] = (moments.sum(axis=1) @ self._groups.T + 2) / (self._sizes + 2)
+        moments = ((fit["coefficients"] - mean) ** 2 + unknown) / self._variance
+        fit["spreads"] = (moments.sum(axis=1) @ self._groups.T + 2 * self._usual_spreads) / (
+            self._sizes + 2
+        )
         return {**pool, **fit}
+
+    def _expected(self, pool: Pool) -> Floats:
+        """The prior mean. A lamp that shows the cue is likely to span its range, however turned."""
+        if not self._spans:
+            return self.mean
+        reach = self.reach[:, None]
+        left, strengths, right = np.linalg.svd(
+            pool["coefficients"][..., : self._channels] / reach, full_matrices=False
+        )
+        mean = self.mean[None].repeat(len(left), axis=0)
+        # A direction that has shown no effect yet could be read either way round.
+        mean[..., : self._channels] = reach * (left * np.minimum(2 * strengths, 1)[:, None]) @ right
+        return mean
 
     def _solve(
         self,
         pool: Pool,
-        rows: Rows,
-        features: Floats,
+        design: Floats,
+        mean: Floats,
         prior: Floats,
         pull: Floats,
         stiffness: Floats,
     ) -> dict[str, Array]:
         """Each part of the response has its own coefficients, and all share the curve."""
         coefficients, curve, width = pool["coefficients"], pool["curve"], self.width
-        design = np.empty((*pull.shape, width + perception.BENDS))
-        design[..., :width] = features[:, None]
-        bends = rows.bends.transpose(1, 0, 2).reshape(self._channels, -1)
-        bent = coefficients[..., : self._channels] @ bends
-        design[..., width:] = bent.reshape(*pull.shape, -1)
         gram = (design * stiffness[..., None]).mT @ design
         gradient = design.mT @ pull[..., None]
-        gradient[..., :width, 0] -= prior * (coefficients - self.mean)
+        gradient[..., :width, 0] -= prior * (coefficients - mean)
         covariance = np.linalg.inv(gram[..., :width, :width] + prior[..., None] * np.eye(width))
         step = covariance @ gradient[..., :width, :]
         cross = gram[..., width:, :width]
         coupling = covariance @ cross.mT
         curve_prior = perception.BEND_SD**-2
-        curve_step = np.linalg.solve(
+        curve_covariance = np.linalg.inv(
             (gram[..., width:, width:] - cross @ coupling).sum(axis=1)
-            + curve_prior * np.eye(perception.BENDS),
-            (gradient[..., width:, :] - cross @ step).sum(axis=1) - curve_prior * curve[..., None],
+            + curve_prior * np.eye(perception.BENDS)
         )
+        curve_pull = (gradient[..., width:, :] - cross @ step).sum(axis=1)
+        curve_step = curve_covariance @ (curve_pull - curve_prior * curve[..., None])
+        # How every unknown moves with the curve gives the rest of their covariance.
+        carried = np.empty((*gram.shape[:3], perception.BENDS))
+        carried[..., :width, :], carried[..., width:, :] = -coupling, np.eye(perception.BENDS)
+        joint = carried @ curve_covariance[:, None] @ carried.mT
+        joint[..., :width, :width] += covariance
         return {
             "coefficients": coefficients + (step - coupling @ curve_step[:, None])[..., 0],
-            "covariance": covariance,
+            "covariance": joint,
             "curve": curve + curve_step[..., 0],
         }
 

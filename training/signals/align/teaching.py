@@ -1,0 +1,47 @@
+"""When to stop adapting and let the person learn a plain lamp.
+
+A slow learner reads some signals well long before the rest. Leaning on those would pay at once, but
+it gives one signal several meanings, which they then learn too. They end up worse off than with a
+lamp that had held still.
+"""
+
+_IGNORED_FOR = 4  # interactions, after which whatever the person reads is being learned here
+_PATIENCE = 60  # interactions without progress, after which teaching ends
+_CONTRARY_FOR = 10  # or after this many in which it is firmly misread
+_PROGRESS = 0.9  # the miss must fall to this share of its lowest so far
+# If adapting for this long still leaves this miss, a plain lamp gets one long trial.
+_ADAPTED_FOR, _POOR = 40, 0.15
+
+
+class Teaching:
+    def __init__(self) -> None:
+        self._count = self._ignored = self._adapted = self._contrary = 0
+        self._patience = self._trial = 0  # interactions left
+        self._missed = self._lowest = 0.0
+        self._tried = False
+
+    @property
+    def begun(self) -> bool:
+        return self._patience > 0
+
+    @property
+    def active(self) -> bool:
+        return self._trial > 0 or (self.begun and self._contrary < _CONTRARY_FOR)
+
+    def update(self, ignoring: bool, borrowing: bool, contrary: bool, missed: float) -> None:
+        """After each interaction.
+
+        `borrowing`: the lamp could show one cue's signal for another. `contrary`: the person firmly
+        takes the plain lamp for something else.
+        """
+        self._count += 1
+        self._missed += (missed - self._missed) / min(self._count, _ADAPTED_FOR / 2)
+        self._ignored = self._ignored + 1 if ignoring else 0
+        self._adapted = self._adapted + 1 if borrowing else 0
+        self._contrary = self._contrary + 1 if contrary else 0
+        self._patience, self._trial = max(self._patience - 1, 0), max(self._trial - 1, 0)
+        if self._adapted >= _ADAPTED_FOR and self._missed > _POOR and not self._tried:
+            self._tried, self._trial = True, _PATIENCE
+        progress = self.begun and self._missed < _PROGRESS * self._lowest
+        if progress or self._trial or self._ignored >= _IGNORED_FOR:
+            self._patience, self._lowest = _PATIENCE, self._missed
