@@ -67,6 +67,8 @@ def test_the_device_shows_what_the_learner_chose(scenario):
     )
     # The lamp's range is cut in two and put together the other way, so no plain lamp will do.
     person = Decoder(scenario, np.random.default_rng(0), lambda seen: (seen + 2.3) % 2 - 1)
+    if scenario is TREASURE:
+        person = Walker(scenario, np.random.default_rng(0))
     learner, adapted = make_align(scenario), False
     shapes = {key: value.shape for key, value in learner.policy().weights.items()}
     for number in range(12 if scenario.steps == 1 else 6):
@@ -173,4 +175,5 @@ def test_a_power_law_of_brightness_is_undone(exponent):
     knots, slopes = perception.inverse(
         np.linalg.lstsq(perception.bends(signals), seen - signals)[0]
     )
-    assert np.maximum(seen[:, None] - knots, 0) @ slopes - 1 == pytest.approx(signals, abs=0.02)
+    shown = np.clip(np.maximum(seen[:, None] - knots, 0) @ slopes - 1, -1, 1)
+    assert 2 * ((shown + 1) / 2) ** exponent - 1 == pytest.approx(seen, abs=0.02)
