@@ -1,3 +1,4 @@
+import contextlib
 import os
 
 # Before anything imports onnxruntime, and inherited by every process that a test starts.
@@ -6,6 +7,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import pytest
 from hypothesis import settings
 
+from tests.support.lab import Lab
 from tests.support.mosquitto import Mosquitto
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -16,3 +18,9 @@ settings.load_profile("seeded")
 def mosquitto(tmp_path):
     with Mosquitto(tmp_path) as broker:
         yield broker
+
+
+@pytest.fixture
+def lab(tmp_path, mosquitto):
+    with contextlib.ExitStack() as stack:
+        yield Lab(tmp_path, mosquitto, stack)

@@ -1,56 +1,12 @@
-import contextlib
 import json
 import re
 import signal
 
-import pytest
-
 from device.protocol.link import Delivery, Link
-from tests.support.programs import DEVICE, ROOFLIGHT, ROOT, eventually, read_csv, run, running
-from training.operator import Operator
+from tests.support.programs import ROOFLIGHT, ROOT, eventually, read_csv, run
 from training.store.store import Store
 
 DRIVER = f"{ROOT}/tests/support/mirror_driver.py:MirrorDriver"
-
-
-class Lab:
-    def __init__(self, folder, mosquitto, stack):
-        self.folder, self._stack = folder, stack
-        self._broker = f"[broker]\nurl = '{mosquitto.url}'\n"
-        (folder / "rooflight.toml").write_text(self._broker + "[pacing]\ngap_s = 0.2\n")
-        self.operator = stack.enter_context(Operator(mosquitto.settings))
-
-    def trainer(self):
-        process = self._stack.enter_context(running(ROOFLIGHT, "train", cwd=self.folder))
-        eventually(lambda: self.operator.trainer.online)
-        return process
-
-    def device(self, rig, *arguments):
-        folder = self.folder / rig
-        folder.mkdir(exist_ok=True)
-        (folder / "device.toml").write_text(f"rig = '{rig}'\n{self._broker}")
-        process = self._stack.enter_context(
-            running(DEVICE, "run", "--mock", *arguments, cwd=folder)
-        )
-        self.until(rig, online=True)
-        return process
-
-    def until(self, rig, **wanted):
-        def matches():
-            status = self.operator.devices.get(rig)
-            return status and all(getattr(status, key) == value for key, value in wanted.items())
-
-        eventually(matches)
-
-    def say(self, *arguments, ok=True):
-        result = run(ROOFLIGHT, *arguments, cwd=self.folder, ok=ok)
-        return result.stdout + result.stderr
-
-
-@pytest.fixture
-def lab(tmp_path, mosquitto):
-    with contextlib.ExitStack() as stack:
-        yield Lab(tmp_path, mosquitto, stack)
 
 
 def test_one_trainer_serves_two_rigs_and_retrain_rebuilds_what_it_sent(lab, mosquitto):

@@ -1,12 +1,10 @@
 import contextlib
 import shutil
 
-import pytest
 from msgspec.structs import replace
 
 from device.protocol.link import Delivery, Link
 from device.runtime.journal import Journal
-from tests.loop.test_separate_processes import Lab
 from tests.support.logs import block_spec, simulated_log
 from tests.support.programs import ROOT, eventually
 from tests.training.study.studies import finish_study, open_guide, say
@@ -43,12 +41,6 @@ def retained(mosquitto):
     return b"".join(d.payload for d in heard if isinstance(d, Delivery) and d.retained).decode()
 
 
-@pytest.fixture
-def lab(tmp_path, mosquitto):
-    with contextlib.ExitStack() as stack:
-        yield Lab(tmp_path, mosquitto, stack)
-
-
 def run_block(lab, rig, code):
     options = ("--scenario", "overtake", "--method", "fixed", "--interactions", 3)
     lab.say("block", "start", "--rig", rig, "--participant", code, *options)
@@ -67,7 +59,8 @@ def test_they_go_from_everywhere_with_no_trainer_and_a_rig_away_and_never_return
     far = lab.device("far", "--person", DRIVER, "--fast")
     for rig, code in ("near", KEPT), ("near", GONE), ("far", GONE):
         run_block(lab, rig, code)
-    lab.say("prior", "fit", "--include-simulated")
+    lab.say("prior", "fit", "--include-simulated", "--out", "elsewhere/population.json")
+    assert holders(folder / "elsewhere", GONE)
     with Store(data) as store:
         block = store.blocks(GONE)[0].spec.block
         store.files.freeze(data / "priors" / "population.json")
@@ -85,6 +78,7 @@ def test_they_go_from_everywhere_with_no_trainer_and_a_rig_away_and_never_return
     assert "rig near" in reached and "rig far" in not_yet and "backups" in not_yet
     assert GONE not in retained(mosquitto)
     assert holders(data, GONE, block) == holders(folder / "near", GONE, block) == []
+    assert holders(folder / "elsewhere", GONE) == []
     assert "yet to confirm it: far" in lab.say("participant", "list")
 
     lab.trainer()

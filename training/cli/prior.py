@@ -51,8 +51,9 @@ def fit(
         profiles = {p: f for p, f in zip(people, fitted, strict=True) if not store.is_erased(p)}
         for path in (kept, out or kept):
             file.write_profiles(path, profiles)
+            store.files.note_origin(path)
     tasks = [(participant, people[participant], profiles) for participant in profiles]
     click.echo("\n".join(describe(profiles, run_all(gain_without, tasks, "Checking", jobs=1))))
     click.echo(f"\nWrote {kept}. Name it as population_prior under [learner] in the settings.")
     if out and out.resolve() != kept.resolve():
-        click.echo(f"Wrote a copy to {out}. After erasing a participant, write that copy again.")
+        click.echo(f"Wrote a copy to {out}. Erasure reaches it only while it stays there.")

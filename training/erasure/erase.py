@@ -25,7 +25,7 @@ from training.store.store import PERSONAL_TABLES, Store
 
 NEVER_REACHED = (
     "exports, reports, pictures and bundles that you wrote to other folders",
-    "copies of a fitted prior that no block or study has used",
+    "copies that you made of a fitted prior, unless a block or study has used them",
     "backups and disk images of the data folder, the broker or a Pi's card",
     "whatever a dashboard has recorded, and your own consent forms and notes",
 )

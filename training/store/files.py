@@ -35,14 +35,19 @@ class FrozenFiles:
                 out.flush()
                 os.fsync(out.fileno())
             partial.replace(copy)
-        if copy.suffix == ".json":  # a fitted prior names people, so erasure must find it
-            origin = str(file.resolve())
-            if not (note := self.folder / f"{text_digest(origin)}.origin").exists():
-                note.write_text(origin, encoding="utf-8")
+        if copy.suffix == ".json":
+            self.note_origin(file)
         return copy.name
 
+    def note_origin(self, prior: Path) -> None:
+        """A fitted prior names people, so erasure must find it."""
+        origin = str(prior.resolve())
+        if not (note := self.folder / f"{text_digest(origin)}.origin").exists():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            note.write_text(origin, encoding="utf-8")
+
     def origins(self) -> list[Path]:
-        """Where the fitted priors were copied from."""
+        """Where fitted priors have been written to or taken from."""
         return [Path(read_text(note)) for note in sorted(self.folder.glob("*.origin"))]
 
     def freeze_learner(self, settings: LearnerSettings) -> dict[str, Any]:

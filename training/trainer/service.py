@@ -136,6 +136,8 @@ class Trainer:
             log.warning("refused a hello from %s: %s", rig, error)
             return
         coach.follow(hello.block, hello.policy)
+        if hello.erasures != erasures_digest(self._erased):
+            self._notice_erasures()  # the rig may have heard of one before we have
         done = hello.erasures == erasures_digest(self._erased)
         welcome = Welcome(None if done else self._erased)
         self._link.publish(self._link.topics.rig(rig, "welcome"), encode(welcome))
@@ -155,11 +157,14 @@ class Trainer:
         for coach in self._coaches.values():
             coach.restate()
 
-    def _beat(self) -> None:
-        self._beat_at = time.monotonic()
+    def _notice_erasures(self) -> None:
         if (erased := self._store.erased()) != self._erased:  # another process erases
             self._erased = erased
             self._restate()
+
+    def _beat(self) -> None:
+        self._beat_at = time.monotonic()
+        self._notice_erasures()
         status = TrainerStatus(
             online=True,
             store=self._store.database.identity,
