@@ -9,9 +9,11 @@ import click
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def examples(folder: Path) -> None:
-    """Copy the example studies, scenario, prior and person to FOLDER, keeping any that exist."""
+    """Copy the examples and the Node-RED dashboard to FOLDER, keeping any that exist."""
     folder.mkdir(parents=True, exist_ok=True)
-    for example in sorted(resources.files("training.examples").iterdir(), key=lambda e: e.name):
+    flow = resources.files("deploy") / "node-red" / "node-red-flow.json"
+    shipped = [*resources.files("training.examples").iterdir(), flow]
+    for example in sorted(shipped, key=lambda e: e.name):
         if example.is_file() and not example.name.startswith("_"):
             copy = folder / example.name
             if copy.exists():
