@@ -14,6 +14,7 @@ from pathlib import Path
 
 from device.settings_edit import change_settings
 from tests.deploy.scratch_root import ScratchPi
+from tests.support.programs import run
 from tests.training.rig.secured import Workstation
 
 _UNITS = {
@@ -54,7 +55,7 @@ def boot(suite, home):
         f"systemctl disable mosquitto && systemctl enable {' '.join(_UNITS)}"
     )
     disk, said = home / "disk.img", home / "said"
-    subprocess.run(["mke2fs", "-q", "-t", "ext4", "-d", pi.root, disk, "3G"], check=True)
+    run("mke2fs", "-t", "ext4", "-d", pi.root, disk, "3G")
     command = ["qemu-system-x86_64", "-cpu", "max", "-m", "1024", "-nic", "none", "-no-reboot"]
     command += ["-display", "none", "-drive", f"file={disk},format=raw,if=virtio,cache=unsafe"]
     command += ["-kernel", next(pi.root.glob("boot/vmlinuz-*"))]
