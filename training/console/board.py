@@ -96,7 +96,6 @@ class BoardPage:
         return {
             "device": status,
             "learning": learning if learning and learning.block == block else None,
-            "channels": scenario.channels if scenario else 1,
             "loss_name": wording["loss"],
             # The trainer words the lamp's meaning as the scenario itself does.
             "renamed": [(usual[key], wording[key]) for key in overrides if key in usual],

@@ -58,7 +58,8 @@ export function rigCard(name, send) {
 
   function show(rig, choices, live) {
     device = rig.device;
-    const { learning, curve = [], notes = [], channels = 1 } = rig;
+    const { learning, curve = [], notes = [] } = rig;
+    const channels = device.channels || 1;
     const draw = (kind, build, ...values) => redraw(parts[kind], values, () => build(...values));
     const signal =
       live && device.lamp_on ? range(channels).map((i) => device[`lamp_${i + 1}`] ?? null) : null;
