@@ -116,14 +116,7 @@ class BoardPage:
 
     def _start(self, asked: Start) -> str:
         settings = self._hub.settings
-        # The file's options belong to the file's scenario.
-        options = settings.block.options if asked.scenario == settings.block.scenario else {}
-        block = replace(
-            settings.block,
-            scenario=asked.scenario,
-            options=options | ({} if asked.dims is None else {"dims": asked.dims}),
-            interactions=asked.interactions,
-        )
+        block = settings.block.changed(asked.scenario, asked.dims, {}, asked.interactions)
         learner = replace(settings.learner, method=asked.method, strategy=asked.strategy)
         with Store(settings.data) as store:
             spec = plan_block(

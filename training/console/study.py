@@ -76,15 +76,12 @@ class StudyDesk:
 
     def save_answers(self, block: str, answers: Mapping[int, int | None], final: bool) -> None:
         """A form closes once it is whole, so the answer that would close it waits for `final`."""
-        guide, sql = self._guide, self._guide.store.database.sql
+        guide = self._guide
         with guide.lock:
-            task = sql.execute("SELECT scenario FROM study_blocks WHERE block = ?", [block])
-            items = [
-                i for (name,) in task.fetchall() for i in guide.study.questionnaire.items(name)
-            ]
+            items = guide.question_ids(block)
             if max(answers) >= len(items):
                 raise RooflightError(f"block {block} has no question {max(answers) + 1}")
-            given = {items[place].id: answer for place, answer in answers.items()}
+            given = {items[place]: answer for place, answer in answers.items()}
             whole = len(read_answers(guide.store, block) | given) == len(items)
             if final and not whole:
                 raise RooflightError("some questions have no answer")

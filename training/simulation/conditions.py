@@ -14,7 +14,7 @@ _PRIOR_ALONE = "only a prior over signals"
 _KNOWLEDGE = {
     "align": "the informed response, which it aims to draw rather than to convey the hidden value",
     "fixed": "a designer's signal, and nothing about the person",
-    "bayes": "each interaction's outcome",
+    "bayes": "each interaction's outcome, and the fixed lamp to start from",
     "prop": _PRIOR_ALONE,
     "conv": _PRIOR_ALONE,
     "limit": _ROLLOUTS,

@@ -164,6 +164,13 @@ class Guide:
         return forms.due(self.store, self.study, self.simulated, rig)
 
     @_in_turn
+    def question_ids(self, block: str) -> list[str]:
+        """Those asked after the block, in order, whether or not its form is still open."""
+        query = "SELECT scenario FROM study_blocks WHERE block = ?"
+        tasks = self.store.database.sql.execute(query, [block]).fetchall()
+        return [item.id for (task,) in tasks for item in self.study.questionnaire.items(task)]
+
+    @_in_turn
     def save_answers(self, block: str, answers: Mapping[str, int | None]) -> None:
         """Some or all of a form's answers, by question id: 1 to 7, or None to decline.
 

@@ -50,7 +50,7 @@ class Scale(Part, frozen=True, kw_only=True):
 
 class Questionnaire(Part, frozen=True, kw_only=True):
     introduction: Annotated[Text, Meta(description="Shown above the items.")] = (
-        "Think only of the round that you have just finished. How far do you agree?"
+        "Think only of the part that you have just finished. How far do you agree?"
     )
     low: Annotated[Text, Meta(description="What 1 means.")] = "Strongly disagree"
     high: Annotated[Text, Meta(description="What 7 means.")] = "Strongly agree"
