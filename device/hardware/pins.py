@@ -1,6 +1,7 @@
 """Opens the GPIO back end that the settings name. There is no falling back to another."""
 
 import os
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,12 @@ class Pins:
 
     gpio: Any
     spi: Any
+
+    def __post_init__(self) -> None:
+        # A gpiozero device takes this lock when it is garbage-collected, which can happen while
+        # the same thread holds it. gpiozero's own is not re-entrant, so that would hang for ever.
+        for factory in (self.gpio, self.spi):
+            factory._res_lock = threading.RLock()
 
     def close(self) -> None:
         self.gpio.close()

@@ -5,6 +5,7 @@ import os
 import sys
 import types
 
+import gpiozero
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -90,3 +91,12 @@ def test_one_busy_pin_does_not_leave_the_others_lit(lgpio):
     with pytest.raises(RooflightError, match="pin 12"):
         drive_dark(LampSettings(pins=[12, 13]))
     assert lgpio.levels == {13: 0}
+
+
+@pytest.mark.timeout(30)
+def test_collecting_a_device_while_pins_are_being_reserved_does_not_hang(lgpio):
+    with contextlib.closing(open_pins("lgpio")) as pins:
+        forgotten = gpiozero.LED(12, pin_factory=pins.gpio)
+        with pins.gpio._res_lock:
+            forgotten.close()  # as its finaliser does
+        assert forgotten.closed
