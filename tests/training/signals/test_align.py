@@ -148,6 +148,20 @@ def test_says_so_when_the_lamp_is_ignored(scenario):
     assert np.array_equal(shown(learner), shown(FixedLamp(scenario)))
 
 
+@pytest.mark.parametrize(
+    ("scenario", "kind", "target"), [(SOLID, Walker, 1), (HIGHWAY, Driver, 0.07)]
+)
+def test_someone_who_looked_away_for_a_while_gets_their_own_lamp_back(scenario, kind, target):
+    losses = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        person = kind(scenario, rng)
+        learner, _ = play(scenario, person, 8, seed)
+        play(scenario, Guesser(scenario, rng), 6, seed + 100, learner)
+        losses.append(excess(play(scenario, person, 15, seed + 200, learner)[1][8:]))
+    assert np.mean(losses) < target
+
+
 def test_the_misread_chance_is_near_the_rate_of_wrong_responses():
     foretold, wrong = [], []
     for seed in range(12):

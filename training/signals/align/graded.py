@@ -58,11 +58,13 @@ class Graded(Family):
         added, held = len(steps.signals), len(recent.signals)
         pool = {**pool, "rows": np.minimum(pool["rows"] + added, held)}
         pool["unfitted"] = pool["unfitted"] + added
-        if trailing:
-            pool = take(pool, slice(1))
-            if pool["unfitted"][0] < pool["rows"][0] / 3 and pool["rows"][0] > _SETTLED_ROWS:
+        if trailing and pool["rows"][0] > _SETTLED_ROWS:
+            # A family that is far behind keeps one steady hypothesis, and fits it now and then.
+            pool = take(pool, slice(1)) | {"pace": np.array([0])}
+            if pool["unfitted"][0] < pool["rows"][0] / 3:
                 return pool
-        pool = self._at_every_pace(pool)
+        else:
+            pool = self._at_every_pace(pool)
         count = int(pool["rows"].max())
         recent = Steps(*(column[-count:] for column in recent))
         rows = self.regression.rows(recent)

@@ -62,7 +62,9 @@ class GradedPlanner(Planner):
     def miss(self, steps: Steps) -> float:
         informed, importance = self._aims(steps.cues, steps.states)
         errors = scaled(steps.actions, self.scenario.action) - informed
-        return float((importance * errors * errors).sum() / len(errors))
+        misses = np.sort((importance * errors * errors).sum(axis=1))
+        # Without the worst, so that a few slips do not take a good reader off their lamp.
+        return float(misses[: len(misses) - int(0.3 * len(misses))].mean())
 
     def _aims(self, cues: Floats, states: Floats) -> tuple[Floats, Floats]:
         known = situation_features(self.scenario, cues, states)

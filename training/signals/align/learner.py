@@ -23,8 +23,8 @@ from training.signals.align.teaching import Teaching
 
 _CLEAR_GAIN = 0.3  # the share of its miss that must be saved for the fixed lamp to be left
 _STRUGGLING = 0.2  # the miss from which a person on the fixed lamp is worth a probe
-_PLAIN_IS_WORTH = 2  # margins
-_IGNORING = 0.6
+_PLAIN_IS_WORTH = 2  # how many of a planner's margins are given up to show a plain lamp
+_IGNORING = 0.6  # the chance from which a person is treated as ignoring the lamp
 _HALF_LIFE = 10  # steps, of the record of how the person is really doing
 
 
@@ -123,6 +123,7 @@ class Align(Learner):
         weights = {**shown.policy.weights, **plan.weights}
         proposed = self._lamp(weights, self._sources[index + 1], plan.probing)
         miss = plan.miss(proposed.signals)
+        # A lamp that borrows gives way to a plain one as soon as that does as well.
         if miss > needed and not probe and not planner.borrows:
             return shown
         # The scenario's own signals mean the same in every state, and are as fine as the cue is.

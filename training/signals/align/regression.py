@@ -40,10 +40,9 @@ class Regression:
         self._groups = np.repeat(np.eye(3), counts, axis=1)
         self._sizes = counts * len(reach)
         self.mean = np.concatenate([np.zeros((len(reach), self._channels)), habits], axis=1)
-        spreads = (
-            np.array([1.0, 0.015**2, (0.07 if self._spans else 0.15) ** 2]) / counts
-        ) @ self._groups
-        self._variance = reach[:, None] ** 2 * spreads + (0.1 * self.mean) ** 2
+        spreads = np.array([1.0, 0.015, 0.07 if self._spans else 0.15]) ** 2 / counts
+        self._variance = reach[:, None] ** 2 * (spreads @ self._groups) + (0.1 * self.mean) ** 2
+        # Gains start wide open, and close in on `_expected` if the evidence lets them.
         self._usual_spreads = np.array([0.01 if self._spans else 1, 1, 1])
         self._usual_noise = 0.15**2 + (0.03 * reach) ** 2
 
@@ -103,6 +102,7 @@ class Regression:
         seen = noise.scatter(rows.responses, self.aims(fit, rows), np.sqrt(variance))
         bearing = noise.influence(rows.responses, seen)
         unknown = fit["covariance"].diagonal(axis1=2, axis2=3)[..., : self.width]
+        # Each part's noise leans on that of all parts, and that on the usual noise.
         wider = (counted * bearing.widening).sum(axis=1) * pool["noise"] / self._usual_noise
         free = (counted * bearing.narrowing).sum(axis=1) - (1 - unknown * prior).sum(axis=-1)
         free = np.maximum(free, 0)

@@ -6,8 +6,9 @@ lamp that had held still.
 """
 
 _IGNORED_FOR = 4  # interactions, after which whatever the person reads is being learned here
-_PATIENCE = 60  # interactions without progress, after which teaching ends
-_CONTRARY_FOR = 10  # or after this many in which it is firmly misread
+# Teaching ends after this many interactions without progress, or a sixth as many in which the lamp
+# is firmly misread. Both are shorter for someone who looked away only briefly.
+_PATIENCE = 60
 _PROGRESS = 0.9  # the miss must fall to this share of its lowest so far
 # If adapting for this long still leaves this miss, a plain lamp gets one long trial.
 _ADAPTED_FOR, _POOR = 40, 0.15
@@ -19,6 +20,7 @@ class Teaching:
         self._patience = self._trial = 0  # interactions left
         self._missed = self._lowest = 0.0
         self._tried = False
+        self._earned = 0  # the patience that this person is given
 
     @property
     def begun(self) -> bool:
@@ -26,7 +28,7 @@ class Teaching:
 
     @property
     def active(self) -> bool:
-        return self._trial > 0 or (self.begun and self._contrary < _CONTRARY_FOR)
+        return self._trial > 0 or (self.begun and self._contrary < self._earned / 6)
 
     def update(self, ignoring: bool, borrowing: bool, contrary: bool, missed: float) -> None:
         """After each interaction.
@@ -37,11 +39,12 @@ class Teaching:
         self._count += 1
         self._missed += (missed - self._missed) / min(self._count, _ADAPTED_FOR / 2)
         self._ignored = self._ignored + 1 if ignoring else 0
+        self._earned = min(self._earned + 2 * ignoring, _PATIENCE)
         self._adapted = self._adapted + 1 if borrowing else 0
         self._contrary = self._contrary + 1 if contrary else 0
         self._patience, self._trial = max(self._patience - 1, 0), max(self._trial - 1, 0)
         if self._adapted >= _ADAPTED_FOR and self._missed > _POOR and not self._tried:
-            self._tried, self._trial = True, _PATIENCE
+            self._tried, self._trial, self._earned = True, _PATIENCE, _PATIENCE
         progress = self.begun and self._missed < _PROGRESS * self._lowest
         if progress or self._trial or self._ignored >= _IGNORED_FOR:
-            self._patience, self._lowest = _PATIENCE, self._missed
+            self._patience, self._lowest = self._earned, self._missed
