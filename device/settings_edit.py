@@ -1,14 +1,13 @@
 """Changes a few keys in a user's settings file, and leaves the rest as they wrote it."""
 
-import os
 import re
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
+from device.files import replace_file
 from device.userfile import read_text
 
 
@@ -26,26 +25,6 @@ def change_settings(path: Path, changes: Mapping[str, Any]) -> None:
         table[key] = value
         text = document.as_string()
     replace_file(path, text.encode())
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """A power cut leaves the old file or the new. It keeps its mode; a new one is owner-only."""
-    path = path.resolve()
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    partial = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        if path.exists():
-            old = path.stat()
-            partial.chmod(old.st_mode)
-            if os.geteuid() == 0:
-                os.chown(partial, old.st_uid, old.st_gid)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _uncommented(text: str, tables: list[str], key: str) -> str:

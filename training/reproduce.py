@@ -22,8 +22,9 @@ from training.simulation.comparison import Comparison
 from training.simulation.conditions import knowledge
 from training.simulation.measures import Measure, measures_for
 from training.simulation.runner import simulate_paired
-from training.simulation.tables import text_table, write_csv
+from training.simulation.tables import write_csv
 from training.statistics import format_interval, format_p, mean_interval, paired_tests
+from training.text_table import text_table
 
 # The paper's four tasks, each at the paper's own size.
 TASKS = {

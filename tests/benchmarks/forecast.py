@@ -14,7 +14,7 @@ import numpy as np
 
 from tests.training.trust.reported import as_csv, simulate
 from training.people.reporters import REPORTERS
-from training.simulation.tables import text_table
+from training.text_table import text_table
 from training.trust.dynamics.fit import fit_beta
 from training.trust.dynamics.prior import TrustPrior
 from training.trust.forecast.models import MODELS, tracked

@@ -18,7 +18,7 @@ from device.protocol.records import Ended, Interaction, Rating, Started
 from tests.support.logs import block_spec, entry, simulated_log
 from tests.support.programs import ROOFLIGHT
 from tests.training.study.studies import SHORT, open_guide
-from training.simulation.tables import text_table
+from training.text_table import text_table
 
 PEOPLE, CONDITIONS = 18, 3
 STEPS = {"highway": 10, "treasure": 10, "overtake": 1}

@@ -16,7 +16,7 @@ from training.people.advised import PEOPLE
 from training.simulation.cohort import Cohort
 from training.simulation.parallel import run_all
 from training.simulation.runner import simulate_paired
-from training.simulation.tables import text_table
+from training.text_table import text_table
 from training.trust.dynamics.prior import TrustPrior
 from training.trust.paper import paper_model
 from training.trust.planner import plan

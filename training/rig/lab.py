@@ -10,9 +10,9 @@ import msgspec
 from msgspec.structs import replace
 
 from device.errors import RooflightError
+from device.files import replace_file
 from device.protocol.codec import BadMessage, decode, encode
 from device.protocol.records import NAME
-from device.settings_edit import replace_file
 from device.userfile import read_text
 from training.rig import certificates, mosquitto
 from training.rig.accounts import accounts, device_account, simulator_account

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 
+from device.files import replace_file
 from device.scenarios.catalogue import Catalogue
 from device.settings import DEFAULT_FILE, DeviceSettings
-from device.settings_edit import change_settings, replace_file
+from device.settings_edit import change_settings
 from device.settings_file import load_settings, render_settings
 from training.rig.accounts import device_account
 from training.rig.lab import Lab

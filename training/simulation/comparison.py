@@ -14,7 +14,7 @@ from training.simulation.cohort import Cohort
 from training.simulation.conditions import knowledge, stand_in_note
 from training.simulation.measures import Measure
 from training.simulation.runner import Results, simulate_paired
-from training.simulation.tables import by_kind, measured, text_table, write_csv
+from training.simulation.tables import by_kind, measured, write_csv
 from training.statistics import (
     format_interval,
     format_number,
@@ -23,6 +23,7 @@ from training.statistics import (
     paired_tests,
     repeated_anova,
 )
+from training.text_table import text_table
 
 _AXIS_LABELS = {
     "trust": "reported trust",

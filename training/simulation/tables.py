@@ -12,6 +12,7 @@ from training.simulation.measures import Measure, measures_for
 from training.simulation.runner import Results
 from training.spreadsheet import as_text
 from training.statistics import format_interval, format_number, mean_interval
+from training.text_table import text_table
 
 
 def write_csv(results: Mapping[str, Results], file: Path) -> None:
@@ -35,12 +36,6 @@ def write_csv(results: Mapping[str, Results], file: Path) -> None:
 
 def _cell(value: float) -> str:
     return "" if math.isnan(value) else repr(value).removesuffix(".0")
-
-
-def text_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = [header, ["-" * width for width in widths], *rows]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
 
 
 def measured(results: Sequence[Results]) -> list[Measure]:

@@ -4,7 +4,6 @@ A block can then be replayed after the original has changed, and a message can n
 that this workstation has put here itself.
 """
 
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 import msgspec
 
 from device.errors import RooflightError
+from device.files import replace_file
 from device.protocol.records import ScenarioSpec
 from device.scenarios import Scenario
 from device.scenarios.catalogue import BUILT_IN, Catalogue
@@ -29,12 +29,7 @@ class FrozenFiles:
         copy = self.folder / f"{text_digest(text)}{'.py' if file.suffix == '.py' else '.json'}"
         if not copy.exists():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            partial = copy.with_suffix(f".{os.getpid()}.partial")
-            with partial.open("w", encoding="utf-8") as out:
-                out.write(text)
-                out.flush()
-                os.fsync(out.fileno())
-            partial.replace(copy)
+            replace_file(copy, text.encode())
         if copy.suffix == ".json":
             self.note_origin(file)
         return copy.name

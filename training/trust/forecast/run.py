@@ -7,7 +7,7 @@ from pathlib import Path
 
 from device.errors import RooflightError
 from training import plots
-from training.simulation.tables import text_table
+from training.text_table import text_table
 from training.trust.dynamics.prior import TrustPrior
 from training.trust.forecast.cells import Scale
 from training.trust.forecast.plot import draw

@@ -3,13 +3,13 @@
 So nothing in the file mixes two people, and taking one out leaves no trace of them.
 """
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
 from device.errors import RooflightError
+from device.files import replace_file
 from device.protocol.codec import Part
 from device.protocol.records import Name
 from device.userfile import read_text
@@ -50,14 +50,8 @@ def read_profiles(path: Path) -> dict[str, Profile]:
 def write_profiles(path: Path, profiles: Mapping[str, Profile]) -> None:
     """Replaces the file whole, or not at all."""
     content = _PriorFile(FORMAT, dict(sorted(profiles.items())))
-    path = path.resolve()  # replacing a link would leave the old content where it pointed
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.partial")
-    with partial.open("wb") as out:
-        out.write(msgspec.json.encode(content) + b"\n")
-        out.flush()
-        os.fsync(out.fileno())
-    partial.replace(path)
+    replace_file(path, msgspec.json.encode(content) + b"\n")
 
 
 def erase_from_prior(path: Path, participant: str) -> bool:
