@@ -25,7 +25,7 @@ def python():
         create = require("micromamba"), "create", "--yes", "--prefix", folder
         run(*create, "--channel", "conda-forge", "python=3.14", "pip")
     if not (folder / "bin/hass").exists():
-        run(python, "-m", "pip", "install", "homeassistant")
+        run(python, "-m", "pip", "install", "--no-compile", "homeassistant")
     # What the MQTT integration imports, at the versions that this Home Assistant asks for.
     (components,) = folder.glob("lib/python3.14/site-packages/homeassistant/components")
     for integration in "mqtt", "hassio":
@@ -80,7 +80,9 @@ def test_home_assistant_finds_a_running_lab_and_follows_it(python, tmp_path):
         configs = describe_trainer("lab"), describe_rig("lab", RIG)
         assert home.report()["valid"] == sorted(topic for topic, _ in configs)
         entities = sum(len(config["components"]) for _, config in configs)
-        eventually(lambda: home.report()["registered"] == entities)
+        eventually(lambda: len(home.report()["registered"]) == entities)
+        # The docs' pattern for keeping them out of the recorder.
+        assert all(".rooflight_" in entity for entity in home.report()["registered"])
 
         lab.trials(lab.start("--scenario", "overtake", "--participant", "P-ONE"))
         eventually(lambda: lab.operator.learning[RIG].reported_after == 15)

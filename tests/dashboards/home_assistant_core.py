@@ -51,7 +51,7 @@ async def main(folder: Path, settings: dict) -> None:
     while True:
         report = {
             "valid": sorted(valid),
-            "registered": len(entity_registry.async_get(hass).entities),
+            "registered": list(entity_registry.async_get(hass).entities),
             "states": {state.name: state.state for state in hass.states.async_all()},
         }
         (folder / "states.new").write_text(json.dumps(report))

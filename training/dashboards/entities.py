@@ -36,7 +36,8 @@ def _text(field: str, name: str, **extra: Any) -> Entity:
 
 def _number(field: str, name: str, unit: str, **extra: Any) -> Entity:
     """Home Assistant draws a history as a line only if it has a unit."""
-    return _entity("sensor", field, name, "x | round(3)", unit_of_measurement=unit, **extra)
+    state = "(x if x is integer else x | round(3))"  # its own `round` would show 3 as 3.0
+    return _entity("sensor", field, name, state, unit_of_measurement=unit, **extra)
 
 
 def _percent(field: str, name: str, **extra: Any) -> Entity:

@@ -20,7 +20,7 @@
         <p v-for="problem in rig.problems" class="problem">{{ problem }}</p>
         <div v-if="rig.online || rig.charts.length" class="columns">
           <div v-if="rig.online">
-            <h4>Lamp <span>{{ rig.lamp.text }}</span></h4>
+            <h4 class="one-line">Lamp <span :title="rig.lamp.text">{{ rig.lamp.text }}</span></h4>
             <div class="lamp now"><i v-for="colour in rig.lamp.bulbs" :style="{ background: colour }"></i></div>
             <h4>Health</h4>
             <p v-for="check in rig.checks" class="check" :class="check.tone">{{ check.text }}</p>
@@ -45,7 +45,7 @@
             <div v-for="meaning in rig.meanings" class="meaning">
               <div v-if="meaning.bulbs" class="lamp"><i v-for="colour in meaning.bulbs" :style="{ background: colour }"></i></div>
               <span>{{ meaning.label }}</span>
-              <span class="quiet">{{ meaning.text }}</span>
+              <span v-if="meaning.bulbs?.length <= 3" class="quiet">{{ meaning.text }}</span>
             </div>
             <h4 v-if="rig.gauges.length">About this person</h4>
             <div v-for="gauge in rig.gauges" class="gauge">

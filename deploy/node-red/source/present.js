@@ -89,7 +89,7 @@ function health(device, learning) {
 function meanings(line) {
   return String(line ?? "").split("; ").filter(Boolean).map((part) => {
     const [, label, levels] = /^(.*): ([+-]\d\.\d\d(?: [+-]\d\.\d\d){0,7})$/.exec(part) ?? [];
-    return levels ? { label, ...lamp(levels.split(" ").map(Number)) } : { label: part };
+    return levels ? { label, ...lamp(levels.split(" ").map(Number)) } : { label: part.endsWith("…") ? "… and more" : part };
   });
 }
 
