@@ -1,20 +1,48 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+BENCHMARKS := signals limit trust forecast loop device commands tables
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench faults aarch64 scratch-root booted node-red home-assistant
 
 demo: $(INSTALLED)
 	$(BIN)/rooflight demo
 
+# Many tests wait on other processes, so there are more workers than a small machine has cores.
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n 4 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# All of them, or one, as in `make bench-loop`. docs/figures.md has the results.
+bench: $(addprefix bench-,$(BENCHMARKS))
+
+bench-%: $(INSTALLED)
+	$(BIN)/python -m tests.benchmarks.$* $(ARGS)
+
+# Checks that are too slow, or need too much, for `make test`.
+
+faults: $(INSTALLED)
+	$(BIN)/python -m tests.faults.run $(ARGS)
+
+aarch64: $(INSTALLED)
+	$(BIN)/python -m tests.emulation.aarch64
+
+scratch-root: $(INSTALLED)
+	$(BIN)/python -m tests.deploy.scratch_root
+
+booted: $(INSTALLED)
+	$(BIN)/python -m tests.deploy.booted
+
+node-red: $(INSTALLED)
+	$(BIN)/pytest -q tests/dashboards/check_node_red.py
+
+home-assistant: $(INSTALLED)
+	$(BIN)/pytest -q tests/dashboards/check_home_assistant.py
 
 $(INSTALLED): pyproject.toml deploy/constraints.txt
 	$(PYTHON) -m venv .venv

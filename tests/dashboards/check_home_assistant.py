@@ -10,7 +10,7 @@ from device.protocol.messages import Stop
 from tests.dashboards.lab import RIG, SecuredLab
 from tests.dashboards.tools import TOOLS
 from tests.support.programs import eventually, require, run, running
-from tests.training.rig.secured import PERSON
+from tests.support.secured import PERSON
 from training.dashboards.discovery import describe_rig, describe_trainer
 
 pytestmark = pytest.mark.timeout(1800)  # the first run installs Home Assistant

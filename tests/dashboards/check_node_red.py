@@ -17,9 +17,9 @@ from device.protocol.topics import Topics
 from tests.dashboards.lab import RIG, SecuredLab
 from tests.dashboards.node_red_server import install, node_red
 from tests.dashboards.tools import TOOLS
+from tests.support.browser import chromium
 from tests.support.programs import ROOFLIGHT, read_csv, run, running
-from tests.training.console.bench import chromium
-from tests.training.rig.secured import PERSON
+from tests.support.secured import PERSON
 
 pytestmark = pytest.mark.timeout(900)  # the first run installs Node-RED
 TOPICS = Topics("lab")

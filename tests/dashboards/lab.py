@@ -1,7 +1,8 @@
 """A lab as `rooflight rig` sets it up, with its broker, trainer and one mock rig as processes."""
 
+from tests.support.lab import await_status
 from tests.support.programs import DEVICE, ROOFLIGHT, eventually, run, running
-from tests.training.rig.secured import Workstation
+from tests.support.secured import Workstation
 from training.operator import Operator
 from training.settings import read_settings
 from training.store.store import Store
@@ -40,11 +41,7 @@ class SecuredLab:
         return self.operator.devices.get(RIG)
 
     def until(self, **wanted):
-        def matches():
-            status = self.status
-            return status and all(getattr(status, key) == value for key, value in wanted.items())
-
-        eventually(matches, 120)
+        await_status(self.operator, RIG, **wanted)
 
     def say(self, *arguments):
         return run(ROOFLIGHT, *arguments, cwd=self.home).stdout

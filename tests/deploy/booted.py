@@ -15,7 +15,7 @@ from pathlib import Path
 from device.settings_edit import change_settings
 from tests.deploy.scratch_root import ScratchPi
 from tests.support.programs import run
-from tests.training.rig.secured import Workstation
+from tests.support.secured import Workstation
 
 _UNITS = {
     "gpiochip": """[Unit]

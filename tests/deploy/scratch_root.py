@@ -18,7 +18,7 @@ from pathlib import Path
 from device.settings_edit import change_settings
 from tests.deploy.debian import PYTHONS, unpack_root
 from tests.support.programs import ROOFLIGHT, eventually, run
-from tests.training.rig.secured import CROSSING, Workstation, running
+from tests.support.secured import CROSSING, Workstation, running
 
 # In namespaces of its own, so that no mount and no process outlives a command.
 _ENTER = """

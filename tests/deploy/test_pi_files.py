@@ -8,7 +8,7 @@ import pytest
 from device.settings import read_device_settings
 from device.settings_edit import change_settings
 from tests.support.programs import DEVICE, ROOT, require, run
-from tests.training.rig.secured import Workstation
+from tests.support.secured import Workstation
 
 PI = ROOT / "deploy/pi"
 

@@ -20,7 +20,7 @@ from device.preflight.inference import require_inference
 from device.settings import InputSettings, read_device_settings
 from tests.deploy.fixtures import lgpio_fixture  # noqa: F401
 from tests.support.programs import DEVICE, ROOFLIGHT, run
-from tests.training.rig.secured import Workstation, running
+from tests.support.secured import Workstation, running
 from training.operator import Operator
 from training.settings import read_settings
 

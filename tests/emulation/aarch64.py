@@ -16,7 +16,7 @@ from pathlib import Path
 from device.protocol.records import Interaction
 from tests.deploy.debian import PYTHONS, unpack_root
 from tests.support.programs import ROOFLIGHT, eventually, run
-from tests.training.rig.secured import CROSSING, PERSON, Workstation, running
+from tests.support.secured import CROSSING, PERSON, Workstation, running
 from training.operator import Operator
 from training.settings import read_settings
 from training.store.store import Store

@@ -4,6 +4,14 @@ from tests.support.programs import DEVICE, ROOFLIGHT, eventually, run, running
 from training.operator import Operator
 
 
+def await_status(operator, rig, /, **wanted):
+    def matches():
+        status = operator.devices.get(rig)
+        return status and all(getattr(status, key) == value for key, value in wanted.items())
+
+    eventually(matches, 120)
+
+
 class Lab:
     def __init__(self, folder, mosquitto, stack):
         self.folder, self._stack = folder, stack
@@ -27,11 +35,7 @@ class Lab:
         return process
 
     def until(self, rig, **wanted):
-        def matches():
-            status = self.operator.devices.get(rig)
-            return status and all(getattr(status, key) == value for key, value in wanted.items())
-
-        eventually(matches)
+        await_status(self.operator, rig, **wanted)
 
     def say(self, *arguments, ok=True):
         result = run(ROOFLIGHT, *arguments, cwd=self.folder, ok=ok)

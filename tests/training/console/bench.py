@@ -1,39 +1,20 @@
-"""A whole lab with a console in this process, and a real browser to point at it."""
+"""A whole lab with a console in this process."""
 
 import contextlib
 from dataclasses import dataclass
 
 from msgspec.structs import replace
-from playwright.sync_api import expect, sync_playwright
 
 from device.clock import Clock
 from device.protocol.records import Pacing
 from device.settings import DeviceSettings
-from tests.support.programs import eventually, require
+from tests.support.programs import eventually
 from training.blocks import new_code, plan_block
 from training.console.server import Console, running_console
 from training.demo.lab import LocalLab, local_lab
 from training.settings import BlockSettings, Settings
 
 PACING = Pacing(gap_s=0.4, response_s=600, rating_s=600)
-PATIENCE_MS = 60_000  # only stops a hang
-_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
-
-@contextlib.contextmanager
-def chromium():
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=require("chromium"), args=_FLAGS)
-        yield browser
-        browser.close()
 
 
 @dataclass

@@ -1,7 +1,8 @@
 import pytest
 
 from device.runtime import cabin
-from tests.training.console.bench import PATIENCE_MS, chromium, open_bench
+from tests.support.browser import PATIENCE_MS, chromium
+from tests.training.console.bench import open_bench
 
 
 @pytest.fixture(autouse=True)

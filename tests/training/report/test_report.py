@@ -7,8 +7,8 @@ from scipy import stats
 from statsmodels.stats.anova import AnovaRM
 
 from device.protocol.records import Ended, Rating, Started, Void
+from tests.support.browser import chromium
 from tests.support.logs import block_spec, entry, records, simulated_log
-from tests.training.console.bench import chromium
 from tests.training.study.studies import (
     SHORT,
     finish_block,

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.training.rig.secured import Workstation
+from tests.support.secured import Workstation
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 from device.protocol.topics import RigChannel
 from tests.support.programs import eventually
-from tests.training.rig.secured import Visitor, Workstation
+from tests.support.secured import Visitor, Workstation
 from training.rig.mosquitto import MAX_PACKET_BYTES
 
 # The second rig is named after an account, which must gain it nothing.

@@ -11,7 +11,7 @@ import pytest
 from device.protocol.broker import parse_url
 from device.settings import read_device_settings
 from tests.support.programs import eventually, require, run
-from tests.training.rig.secured import Workstation
+from tests.support.secured import Workstation
 from training.operator import Operator
 from training.rig.plan import Plan
 from training.settings import read_settings

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from device.settings import read_device_settings
 from tests.deploy.wheels import install_wheel_of_checkout
 from tests.support.programs import ROOT, run
-from tests.training.rig.secured import CROSSING
+from tests.support.secured import CROSSING
 
 
 def test_it_is_made_from_an_installed_wheel_and_its_own_wheel_installs(workstation, tmp_path):

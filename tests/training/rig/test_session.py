@@ -14,7 +14,7 @@ from device.protocol.records import BlockSpec
 from device.scenarios.catalogue import Catalogue
 from export.bundle import export_bundle
 from tests.support.programs import DEVICE, ROOFLIGHT, eventually, require, run
-from tests.training.rig.secured import CROSSING, PERSON, running
+from tests.support.secured import CROSSING, PERSON, running
 from training.operator import Operator
 from training.settings import read_settings
 from training.signals.fixed import FixedLamp
