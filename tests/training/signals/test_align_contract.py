@@ -67,8 +67,8 @@ def test_the_device_shows_what_the_learner_chose(scenario):
     )
     # The lamp's range is cut in two and put together the other way, so no plain lamp will do.
     person = Decoder(scenario, np.random.default_rng(0), lambda seen: (seen + 2.3) % 2 - 1)
-    if scenario is TREASURE:
-        person = Walker(scenario, np.random.default_rng(0))
+    if scenario is TREASURE or isinstance(scenario, Junction):
+        person.turn = lambda seen: seen[::-1] * [1, -1]
     learner, adapted = make_align(scenario), False
     shapes = {key: value.shape for key, value in learner.policy().weights.items()}
     for number in range(12 if scenario.steps == 1 else 6):

@@ -22,7 +22,7 @@ _SAME_AS_FIXED = 0.02  # that is the scenario's own
 _SAME_IN_EVERY_STATE = 0.02  # it is shown whatever the state
 _APART = 0.15  # unlike cues have homes that can be told apart
 # Probing starts this strong, and ends this many interactions after the start or a change of mind.
-_CURIOSITY, _CURIOUS_FOR = 3.5, 5.0
+_CURIOSITY, _CURIOUS_FOR = 2.5, 8.0
 _FIRMLY_WRONG, _OFTEN = 0.85, 0.1  # a chance of a miss, and a share of the situations
 
 

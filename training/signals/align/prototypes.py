@@ -25,14 +25,17 @@ class Prototypes(Categorical):
     def __init__(self, meanings: Meanings, prior: float) -> None:
         self._meanings, self.prior = meanings, prior
         rng, scenario = np.random.default_rng(0), meanings.scenario
+        # Advice has two signals and little evidence, so more rests on the usual reading.
+        usual = 0.6 if scenario.advised else 0.18
         kinds = [  # each with its share of the sample, and of people
-            (self._usual, 0.12, 0.33),
-            (self._turned, 0.12, 0.16),
-            (self._private, 0.50, 0.28),
-            (self._threshold, 0.21, 0.18),
+            (self._usual, 0.08, usual),
+            (self._turned, 0.08, 0.12),
+            (self._private, 0.58, 0.45),
+            (self._threshold, 0.21, 0.2),
             (self._one_meaning, 0.05, 0.05),
         ]
         counts = [int(_PEOPLE * sampled) for _, sampled, _ in kinds]
+        shares = np.array([share for _, _, share in kinds])
         signals = np.full((sum(counts), meanings.count, scenario.channels), _UNUSED)
         for (fill, _, _), part in zip(
             kinds, np.split(signals, np.cumsum(counts)[:-1]), strict=True
@@ -51,7 +54,7 @@ class Prototypes(Categorical):
         )
         leaning *= (scenario.advised | ignoring)[:, None] * (rng.random((count, 1)) < 0.8)
         self.fresh = {
-            "log_weight": np.repeat(np.log([kind[2] for kind in kinds]) - np.log(counts), counts),
+            "log_weight": np.repeat(np.log(shares / shares.sum() / counts), counts),
             "age": np.zeros(count),
             "signals": signals,
             "blur": rng.choice([0.04, 0.08, 0.2], count, p=[0.45, 0.4, 0.15]),

@@ -46,5 +46,7 @@ class Teaching:
         if self._adapted >= _ADAPTED_FOR and self._missed > _POOR and not self._tried:
             self._tried, self._trial, self._earned = True, _PATIENCE, _PATIENCE
         progress = self.begun and self._missed < _PROGRESS * self._lowest
-        if progress or self._trial or self._ignored >= _IGNORED_FOR:
+        # A long lesson that has worked is not put at risk for the last few mistakes.
+        learned = self.begun and self._earned == _PATIENCE and self._missed < _POOR
+        if progress or learned or self._trial or self._ignored >= _IGNORED_FOR:
             self._patience, self._lowest = self._earned, self._missed
