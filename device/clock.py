@@ -23,11 +23,11 @@ class Clock:
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
-    def wait(self, inbox: "queue.SimpleQueue[T]", seconds: float) -> T | None:
+    def wait(self, inbox: queue.Queue[T], seconds: float) -> T | None:
         """Let up to `seconds` of the person's time pass, unless something arrives first."""
         return self.idle(inbox, seconds)
 
-    def idle(self, inbox: "queue.SimpleQueue[T]", seconds: float) -> T | None:
+    def idle(self, inbox: queue.Queue[T], seconds: float) -> T | None:
         """Wait for the outside world."""
         try:
             return inbox.get(timeout=seconds)
@@ -48,7 +48,7 @@ class SimulatedClock(Clock):
         # At least a microsecond, or rounding could leave a deadline for ever just ahead.
         self._now += max(seconds, 1e-6)
 
-    def wait(self, inbox: "queue.SimpleQueue[T]", seconds: float) -> T | None:
+    def wait(self, inbox: queue.Queue[T], seconds: float) -> T | None:
         if inbox.empty():
             self.sleep(seconds)
             return None
@@ -67,5 +67,5 @@ class HurriedClock(Clock):
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds / self._speed)
 
-    def wait(self, inbox: "queue.SimpleQueue[T]", seconds: float) -> T | None:
+    def wait(self, inbox: queue.Queue[T], seconds: float) -> T | None:
         return self.idle(inbox, seconds / self._speed)

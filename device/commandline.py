@@ -2,7 +2,9 @@
 
 import importlib
 import logging
+import queue
 import signal
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -49,5 +51,13 @@ def run_as_service(stop: Callable[[], None]) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
     for package in ("device", "training"):
         logging.getLogger(package).setLevel(logging.INFO)
+    # A handler may interrupt code that holds a lock which `stop` needs, so a thread calls it.
+    asked: queue.SimpleQueue[int] = queue.SimpleQueue()
+
+    def stop_when_asked() -> None:
+        asked.get()
+        stop()
+
+    threading.Thread(target=stop_when_asked, daemon=True).start()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop())
+        signal.signal(number, lambda received, _: asked.put(received))

@@ -20,7 +20,7 @@ _HELLO_S = 0.5
 class Probe:
     def __init__(self, settings: DeviceSettings) -> None:
         self._rig = settings.rig
-        self._events: queue.SimpleQueue[Delivery | Connected] = queue.SimpleQueue()
+        self._events: queue.Queue[Delivery | Connected] = queue.Queue()
         self._welcome = Topics(settings.broker.lab).rig(self._rig, "welcome")
         client_id = f"check-{secrets.token_hex(6)}"
         self._link = Link(settings.broker, client_id, [self._welcome], self._events.put)

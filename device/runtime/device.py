@@ -71,7 +71,7 @@ class Device:
             self.cabin.lamp.off()
 
     def stop(self) -> None:
-        """Safe from any thread, and from a signal handler."""
+        """Safe from any thread."""
         self.loop.post(_Shutdown())
 
     def close(self) -> None:

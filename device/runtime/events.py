@@ -20,12 +20,13 @@ class EventLoop:
     ) -> None:
         """`tick` runs after each batch of events, and a few times a second besides."""
         self._clock, self._handle, self._tick = clock, handle, tick
-        self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
+        # Not SimpleQueue, whose timed `get` waits for ever if it is held up past its deadline.
+        self._inbox: queue.Queue[object] = queue.Queue()
         self._timers = sched.scheduler(clock.now, lambda _: None)
         self._interrupted = False
 
     def post(self, event: object) -> None:
-        """Safe from any thread, and from a signal handler."""
+        """Safe from any thread."""
         self._inbox.put(event)
 
     def post_unless_flooded(self, event: object) -> None:

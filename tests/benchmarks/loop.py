@@ -50,7 +50,7 @@ def spread(seconds):
 def floor(count):
     """What no design avoids: a durable commit at each end, and a round trip through the broker."""
     with lab() as (folder, broker, _):
-        journal, inbox, seconds = Journal(folder / "floor"), queue.SimpleQueue(), []
+        journal, inbox, seconds = Journal(folder / "floor"), queue.Queue(), []
         link = Link(broker.settings, "floor", ["echo"], inbox.put)
         link.start()
         inbox.get()
@@ -119,7 +119,7 @@ def _time_swaps(device):
 
 def many_rigs(count, rounds, slow_methods):
     """Each rig replays a log, an interaction every 2 s. Returns the delays of the `align` rigs."""
-    topics, inboxes = Topics("lab"), [queue.SimpleQueue() for _ in range(count)]
+    topics, inboxes = Topics("lab"), [queue.Queue() for _ in range(count)]
     methods = [*slow_methods, *["align"] * count][:count]
     logs = [
         simulated_log(

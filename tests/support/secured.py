@@ -57,7 +57,7 @@ class Visitor:
     def __init__(
         self, workstation, username=None, password=None, tls=True, client_id="", will=None
     ):
-        self._answers, self._heard = queue.SimpleQueue(), []
+        self._answers, self._heard = queue.Queue(), []
         client = self.client = Client(
             CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False
         )

@@ -17,7 +17,7 @@ from training.store.store import Store
 _RIGS_S = 30.0  # a rig with someone else in the seat waits for a gap between interactions
 _SWEEPS = 3
 
-Inbox = queue.SimpleQueue[Delivery | Connected]
+Inbox = queue.Queue[Delivery | Connected]
 
 
 def tell_rigs(store: Store, broker: BrokerSettings) -> set[str]:
@@ -66,7 +66,7 @@ def clear_retained(broker: BrokerSettings, participant: str) -> None:
 
 @contextlib.contextmanager
 def _listening(broker: BrokerSettings) -> Iterator[tuple[Link, Inbox]]:
-    inbox: Inbox = queue.SimpleQueue()
+    inbox: Inbox = queue.Queue()
     everything = f"{Topics(broker.lab).root}/#"
     link = Link(broker, f"eraser-{secrets.token_hex(4)}", [everything], inbox.put)
     with contextlib.closing(link):

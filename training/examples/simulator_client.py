@@ -33,7 +33,7 @@ class Rig:
         self.view: Message = {"phase": "idle", "block": None, "step_id": None, "signal": None}
         self.view_at = 0.0  # when its phase or its step began
         self._topic = f"rooflight/{options.lab}/rig/{options.rig}"
-        self._inbox: queue.SimpleQueue[Message | str] = queue.SimpleQueue()  # views, and errors
+        self._inbox: queue.Queue[Message | str] = queue.Queue()  # views, and errors
         self._answer: Message = {}
         self._answered_at = self._presence_at = 0.0
         client = self._client = Client(CallbackAPIVersion.VERSION2)

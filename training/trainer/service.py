@@ -35,7 +35,7 @@ _HEARTBEAT_S = 1.0
 class Trainer:
     def __init__(self, data: Path, broker: BrokerSettings) -> None:
         self._data, self._broker = data, broker
-        self._inbox: queue.SimpleQueue[Delivery | Connected | None] = queue.SimpleQueue()
+        self._inbox: queue.Queue[Delivery | Connected | None] = queue.Queue()
         self._coaches: dict[str, Coach] = {}
         self._roll = Roll()
         self._stopping, self._beat_at = False, -math.inf
@@ -73,7 +73,7 @@ class Trainer:
                     coach.close()
 
     def stop(self) -> None:
-        """Safe from any thread, and from a signal handler."""
+        """Safe from any thread."""
         self._stopping = True
         self._inbox.put(None)
 
