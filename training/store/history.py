@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from device.protocol.records import BlockSpec, Ended, Entry, Interaction, Rating, Void
+from device.protocol.records import AnyEvent, BlockSpec, Ended, Interaction, Rating, Void
 
 Status = Literal["complete", "aborted", "void"]
 
@@ -16,6 +16,14 @@ class StoredBlock:
     spec: BlockSpec
     rig: str
     received: float  # when its start was stored, by the workstation's clock
+
+
+class Logged(Struct, frozen=True):
+    """An entry of a known block. Its names were checked when it was stored, and are skipped."""
+
+    seq: int
+    time: float
+    event: AnyEvent
 
 
 class Trial(Struct, frozen=True):  # an export makes millions, and a dataclass is slow to make
@@ -45,11 +53,14 @@ class History:
         return [trial for trial in self.trials if trial.status == "complete"]
 
 
-def read_trials(interactions: Iterable[Entry], remarks: Iterable[Entry]) -> Iterator[Trial]:
+def read_trials(interactions: Iterable[Logged], remarks: Iterable[Logged]) -> Iterator[Trial]:
     """One at a time, each with what the block's other entries later said of it."""
-    events = [entry.event for entry in remarks]
-    trusts = {event.target: event.trust for event in events if isinstance(event, Rating)}
-    voids = {event.target: event.reason for event in events if isinstance(event, Void)}
+    trusts, voids = {}, {}
+    for remark in remarks:
+        if isinstance(event := remark.event, Rating):
+            trusts[event.target] = event.trust
+        elif isinstance(event, Void):
+            voids[event.target] = event.reason
     for entry in interactions:
         interaction, seq = entry.event, entry.seq
         assert isinstance(interaction, Interaction)

@@ -12,7 +12,7 @@ from device.errors import RooflightError
 from device.protocol.messages import erasures_digest, fingerprint
 from device.protocol.records import Ended, Entry, Event, Interaction, Rating, Started, Void
 from training.store.files import FrozenFiles
-from training.store.history import History, StoredBlock, Trial, read_trials
+from training.store.history import History, Logged, StoredBlock, Trial, read_trials
 
 FILE_NAME = "store.sqlite"
 _SCHEMA = Schema(
@@ -77,7 +77,7 @@ _SCHEMA = Schema(
     """,
 )
 PERSONAL_TABLES = ("entries", "rejected", "participants", "study_blocks", "answers")
-_ENTRY = msgspec.json.Decoder(Entry)
+_ENTRY, _LOGGED = msgspec.json.Decoder(Entry), msgspec.json.Decoder(Logged)
 
 
 class Rejected(NamedTuple):
@@ -149,14 +149,14 @@ class Store:
         ends = (entry.event for entry in self.events(block, Ended))
         return next((event for event in ends if isinstance(event, Ended)), None)
 
-    def events(self, block: str, *kinds: type[Event]) -> Iterator[Entry]:
+    def events(self, block: str, *kinds: type[Event]) -> Iterator[Logged]:
         """The block's entries of these kinds, in order."""
         rows = self._sql.execute(
             "SELECT payload FROM entries WHERE block = ? "
             f"AND type IN ({', '.join('?' * len(kinds))}) ORDER BY seq",
             [block, *(kind.tag() for kind in kinds)],
         )
-        return (_ENTRY.decode(payload) for (payload,) in rows)
+        return (_LOGGED.decode(payload) for (payload,) in rows)
 
     def is_whole(self, block: str) -> bool:
         """Whether the block has ended, with every entry before its end stored."""

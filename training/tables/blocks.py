@@ -83,7 +83,7 @@ def write_notes(tables: Tables, store: Store, blocks: Sequence[StoredBlock]) -> 
                 event = entry.event
                 text = event.text if isinstance(event, Note) else getattr(event, "reason", "")
                 when = iso_time(entry.time)
-                yield [entry.participant, entry.block, entry.seq, event.tag(), text, when]
+                yield [block.spec.participant, block.spec.block, entry.seq, event.tag(), text, when]
 
     tables.write("notes.csv", columns, rows())
 

@@ -1,5 +1,6 @@
-"""interactions.csv, steps.csv and ratings.csv, in one pass with one interaction in memory."""
+"""interactions.csv, steps.csv and ratings.csv, in one pass and a few at a time."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from training.store.store import Store
 from training.tables.blocks import condition_columns, condition_of
 from training.tables.table import Tables, cells, iso_time, numbered, numbers, padded, text
 
+_BATCH = 50  # interactions; more would only give the garbage collector work
 _KEY = {
     "participant": "The participant's code",
     "block": "The block's id; see blocks.csv",
@@ -69,28 +71,14 @@ def write_interactions(tables: Tables, store: Store, blocks: Sequence[StoredBloc
     ):
         for block in blocks:
             spec, condition = block.spec, cells(condition_of(block))
-            whose = cells([spec.participant, spec.block])
-            for trial in store.trials(spec.block):
-                count += 1
-                done = trial.interaction
-                key = f"{whose},{done.number},{trial.seq},{trial.status}"
-                outcome = numbers([done.loss, *map(done.outcome.get, parts)])
-                rest = [
-                    *padded(done.truth, widths.truth),
-                    *padded(done.states[-1], widths.state),
-                    done.advice[0] if done.advice else None,
-                    trial.agreed,
-                    trial.trust,
-                    sum(done.timed_out),
-                ]
-                interactions.write(
-                    f"{key},{outcome},{text(done.policy)},{done.stale:d},{condition},"
-                    f"{numbers(rest)},{text(trial.reason)},{iso_time(trial.time)}\r\n"
-                )
-                steps.write(_step_lines(key, trial, widths))
-                if spec.ratings and trial.status == "complete":
-                    rating = numbers([done.number, done.advice_good, trial.trust, spec.simulated])
-                    ratings.write(f"{whose},{rating}\r\n")
+            whose, trials = cells([spec.participant, spec.block]), store.trials(spec.block)
+            while batch := list(itertools.islice(trials, _BATCH)):
+                count += len(batch)
+                keys = [f"{whose},{t.interaction.number},{t.seq},{t.status}" for t in batch]
+                interactions.write(_interaction_lines(keys, batch, condition, widths, parts))
+                steps.write(_step_lines(keys, batch, widths))
+                if spec.ratings:
+                    ratings.write(_rating_lines(whose, batch, spec.simulated))
     return count
 
 
@@ -110,19 +98,54 @@ def _layout(store: Store, blocks: Sequence[StoredBlock]) -> tuple[_Widths, list[
     return widths, sorted(parts - {"loss"})
 
 
-def _step_lines(key: str, trial: Trial, widths: _Widths) -> str:
-    done = trial.interaction
-    if not done.actions:
-        return ""
-    state_pad = [None] * (widths.state - len(done.states[0]))
-    signal_pad = [None] * (widths.signal - len(done.signals[0]))
-    action_pad = [None] * (widths.action - len(done.actions[0]))
-    steps = zip(
-        done.states, done.signals, done.actions, done.reaction_s, done.timed_out, strict=False
+def _interaction_lines(
+    keys: list[str], trials: list[Trial], condition: str, widths: _Widths, parts: list[str]
+) -> str:
+    names = ["loss", *parts]
+    outcomes = numbers([list(map(trial.interaction.outcome.get, names)) for trial in trials])
+    rests = numbers(
+        [
+            [
+                *padded((done := trial.interaction).truth, widths.truth),
+                *padded(done.states[-1], widths.state),
+                done.advice[0] if done.advice else None,
+                trial.agreed,
+                trial.trust,
+                sum(done.timed_out),
+            ]
+            for trial in trials
+        ]
     )
+    return "".join(
+        f"{key},{outcome},{text(trial.interaction.policy)},{int(trial.interaction.stale)},"
+        f"{condition},{rest},{text(trial.reason)},{iso_time(trial.time)}\r\n"
+        for key, trial, outcome, rest in zip(keys, trials, outcomes, rests, strict=True)
+    )
+
+
+def _step_lines(keys: list[str], trials: list[Trial], widths: _Widths) -> str:
+    starts, rows = [], []
+    for key, trial in zip(keys, trials, strict=True):
+        done = trial.interaction
+        for step, action in enumerate(done.actions):
+            starts.append(key)
+            rows.append(
+                [
+                    step + 1,
+                    *padded(done.states[step], widths.state),
+                    *padded(done.signals[step], widths.signal),
+                    *padded(action, widths.action),
+                    done.reaction_s[step],
+                    done.timed_out[step],
+                ]
+            )
+    return "".join(map("{},{}\r\n".format, starts, numbers(rows)))
+
+
+def _rating_lines(whose: str, trials: list[Trial], simulated: bool) -> str:
     rows = [
-        [step, *state, *state_pad, *signal, *signal_pad, *action, *action_pad, reaction, late]
-        for step, (state, signal, action, reaction, late) in enumerate(steps, 1)
+        [trial.interaction.number, trial.interaction.advice_good, trial.trust, simulated]
+        for trial in trials
+        if trial.status == "complete"
     ]
-    lines = numbers(rows)[1:-1].replace("],[", f"\r\n{key},")
-    return f"{key},{lines}\r\n"
+    return "".join(f"{whose},{row}\r\n" for row in numbers(rows))

@@ -52,18 +52,19 @@ def text(value: str) -> str:
     return value if not value or value.isalnum() else cells([value])
 
 
-def numbers(values: Sequence[object]) -> str:
-    """As `cells`, where there is no text. JSON prints floats far faster than csv does."""
-    printed = msgspec.json.encode(values).decode()[1:-1]
-    return printed.replace("null", "").replace("false", "0").replace("true", "1")
+def numbers(rows: Sequence[Sequence[object]]) -> list[str]:
+    """As `cells` on each row, where there is no text. JSON prints floats far faster than csv."""
+    printed = msgspec.json.encode(rows).decode()[2:-2]
+    plain = printed.replace("null", "").replace("false", "0").replace("true", "1")
+    return plain.split("],[") if rows else []
 
 
 def numbered(name: str, count: int, meaning: str) -> Columns:
     return {f"{name}_{i}": f"{meaning}, value {i}" for i in range(1, count + 1)}
 
 
-def padded(values: Sequence[float] | None, count: int) -> list[float | None]:
-    return [*(values or ()), *[None] * (count - len(values or ()))]
+def padded(values: Sequence[float], count: int) -> Sequence[float | None]:
+    return values if len(values) == count else [*values, *[None] * (count - len(values))]
 
 
 def iso_time(seconds: float) -> str:
