@@ -33,7 +33,7 @@ def policy_contract(scenario: Scenario) -> tuple[dict[str, int], dict[str, int]]
 def draw(scenario: Scenario, seed: int, number: int, repeat: int = 0) -> tuple[Floats, Floats]:
     """An interaction's truth and starting state. They depend on nothing that happened before."""
     truth, state = scenario.draw(np.random.default_rng([seed, number, repeat]))
-    return scenario.truth.vector(truth), scenario.state.vector(state)
+    return scenario.truth.reached(truth), scenario.state.reached(state)
 
 
 class Attempt:
@@ -82,7 +82,9 @@ class Attempt:
         action = scenario.action.nearest(
             scenario.neutral(self.state) if response is None else response
         )
-        self.states.append(np.asarray(scenario.step(self.truth, self.state, action, np), float))
+        self.states.append(
+            scenario.state.reached(scenario.step(self.truth, self.state, action, np))
+        )
         self.signals.append(shown)
         self.actions.append(action)
         self._timed_out.append(response is None)
@@ -90,7 +92,7 @@ class Attempt:
 
     def correct_state(self, state: ArrayLike) -> None:
         """Replace the present state with a simulator's own."""
-        self.states[-1] = self.scenario.state.vector(state)
+        self.states[-1] = self.scenario.state.reached(state)
 
     def record(
         self,
@@ -104,7 +106,7 @@ class Attempt:
         complete = self.done and not reason
         states, actions = np.array(self.states), np.array(self.actions)
         if complete and not outcome:
-            outcome = self.scenario.outcome(self.truth, states, actions)
+            outcome = self.scenario.checked_outcome(self.truth, states, actions)
         return Interaction(
             number=number,
             status="complete" if complete else "aborted",
@@ -119,7 +121,7 @@ class Attempt:
             actions=actions.tolist(),
             timed_out=list(self._timed_out),
             reaction_s=list(self._reaction_s),
-            outcome={key: float(value) for key, value in (outcome or {}).items()},
+            outcome=dict(outcome or {}),
         )
 
 

@@ -33,6 +33,10 @@ class BadBundle(RooflightError):
     """A bundle that must not run, and why."""
 
 
+class StrayBundle(BadBundle):
+    """A bundle for someone else, as may come just after a block has changed."""
+
+
 class Manifest(Message, frozen=True):
     participant: Name
     block: Name
@@ -80,9 +84,9 @@ class Bundle:
 
     def _check_owner(self, spec: BlockSpec) -> None:
         if self.manifest.participant != spec.participant:
-            raise BadBundle("it was made for another participant")
+            raise StrayBundle("it was made for another participant")
         if self.manifest.block != spec.block:
-            raise BadBundle("it was made for another block")
+            raise StrayBundle("it was made for another block")
         if self.manifest.scenario != spec.scenario:
             raise BadBundle("it was made for another scenario, or another version of it")
 

@@ -54,5 +54,6 @@ def plan_block(
         learner=store.files.freeze_learner(settings.learner),
         pacing=settings.pacing,
         ratings=catalogue.open(scenario).advised if ratings is None else ratings,
+        store=store.database.identity,
         **flags,
     )

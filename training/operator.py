@@ -111,10 +111,14 @@ class Operator:
         def has_policy() -> bool:
             return self.devices[name].block == spec.block and bool(self.devices[name].policy)
 
-        self.wait(lambda: has_policy() or trouble(), _FIRST_POLICY_S)
-        if has_policy():
-            return self.devices[name]
-        problem = trouble() or "the trainer sent no policy"
+        try:
+            self.wait(lambda: has_policy() or trouble(), _FIRST_POLICY_S)
+            problem = trouble() or "the trainer sent no policy"
+        except KeyboardInterrupt:
+            problem = "its start was interrupted"
+        else:
+            if has_policy():
+                return self.devices[name]
         with contextlib.suppress(RooflightError):
             self.command(name, Stop(problem[:MAX_TEXT]), spec.block)
         raise RooflightError(f"block {spec.block} could not start: {problem}")

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from device.protocol.codec import Message, Part, digest
 from device.protocol.records import BlockSpec, Name, Number, Text
@@ -76,12 +76,15 @@ class Hello(Message, frozen=True):
 class Welcome(Message, frozen=True):
     # The `fingerprint` of everyone erased, unless the device has already carried out this list.
     erased: list[Digest] | None = None
+    store: Name | None = None  # identifies the trainer's data folder
 
 
 class Stored(Message, frozen=True):
     """The trainer's word that these records are on its disk. A broker's own proves nothing."""
 
     digests: list[Digest]
+    # These belong to another data folder. The device keeps them for that folder's trainer.
+    declined: list[Digest] = field(default_factory=list)
 
 
 def fingerprint(participant: str) -> str:

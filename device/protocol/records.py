@@ -11,6 +11,7 @@ MAX_CHANNELS = 8
 MAX_VALUES = 16  # in one truth or state
 MAX_INTERACTIONS = 100_000  # in one block
 MAX_TEXT = 2000
+MAX_MAGNITUDE = 1e9
 
 # Names go into topics, file names and spreadsheets, so they hold nothing that those interpret.
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}\Z"
@@ -19,7 +20,7 @@ Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Number = Annotated[int, Meta(ge=1, le=MAX_INTERACTIONS)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
-Value = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Value = Annotated[float, Meta(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]
 Vector = Annotated[list[Value], Meta(max_length=MAX_VALUES)]
 Rows = Annotated[list[Vector], Meta(max_length=MAX_STEPS + 1)]
 Outcome = Annotated[dict[Name, Value], Meta(max_length=MAX_VALUES)]
@@ -67,6 +68,7 @@ class BlockSpec(Part, frozen=True, kw_only=True):
     practice: bool = False
     study: Name | None = None
     condition: Name | None = None
+    store: Name | None = None  # identifies the data folder that it was planned in
 
 
 class Event(Part, frozen=True, tag_field="type", tag=str.lower):
@@ -155,6 +157,7 @@ class Entry(Message, frozen=True):
     seq: Count  # from 0, which is the Started event
     time: float  # seconds since 1970 by the device's clock, which may be wrong
     event: AnyEvent
+    store: Name | None = None  # as in the spec. No other folder's trainer may take it
 
     def __post_init__(self) -> None:
         if isinstance(self.event, Started) != (self.seq == 0):

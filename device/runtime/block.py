@@ -108,7 +108,7 @@ class Block:
             )
 
 
-def restore_block(journal: Journal, catalogue: Catalogue, clock: Clock) -> Block | None:
+def restore_block(rig: str, journal: Journal, catalogue: Catalogue, clock: Clock) -> Block | None:
     """The block that was on this rig, paused: someone else may be in the seat by now."""
     block_log = None
     for payload in journal.latest_block():
@@ -125,6 +125,14 @@ def restore_block(journal: Journal, catalogue: Catalogue, clock: Clock) -> Block
             block_log.apply(entry)
     if block_log is None:
         return None
+    if block_log.rig != rig:
+        if block_log.ended and not journal.backlog:
+            return None
+        raise RooflightError(
+            f"the journal has an open block or unsent records from when this rig was called "
+            f"{block_log.rig}; set `rig` back until they are stored, or import the journal with "
+            "`rooflight data import` and move its folder away"
+        )
     if draft := journal.get("draft", block_log.spec.block):
         block_log.write(msgspec.json.decode(draft, type=Interaction))
     try:

@@ -21,8 +21,8 @@ class BlockLog:
     """All its state comes from `apply`, so reading the journal again restores it exactly."""
 
     def __init__(self, rig: str, spec: BlockSpec, journal: Journal, clock: Clock) -> None:
-        self.spec = spec
-        self._rig, self._journal, self._clock = rig, journal, clock
+        self.rig, self.spec = rig, spec
+        self._journal, self._clock = journal, clock
         self.next_seq = 0
         self.teaches_through = 0  # a policy is current once it has learned from this entry
         self.lessons: list[int] = []  # the `seq` of each interaction that counts
@@ -52,12 +52,13 @@ class BlockLog:
 
     def write(self, event: AnyEvent) -> int:
         entry = Entry(
-            rig=self._rig,
+            rig=self.rig,
             block=self.spec.block,
             participant=self.spec.participant,
             seq=self.next_seq,
             time=self._clock.date(),
             event=event,
+            store=self.spec.store,
         )
         self._journal.append(entry)
         self.apply(entry)

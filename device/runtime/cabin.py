@@ -130,8 +130,7 @@ def _check_scene(block: Block, scene: Scene) -> None:
     scenario = block.scenario
     for space, value in (scenario.state, scene.state), (scenario.truth, scene.truth):
         if value is not None:
-            # A continuous value may leave its nominal range, but a choice may not.
-            (space.member if space.discrete else space.vector)(value)
+            space.reached(value)
     if block.running is None and scene.truth is None:
         raise RooflightError("an interaction's first scene needs a truth")
     if scene.outcome and "loss" not in scene.outcome:

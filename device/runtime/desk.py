@@ -33,7 +33,7 @@ class Desk:
         """`halt` darkens the lamp and breaks off whatever the block was waiting for."""
         self._rig, self._catalogue, self._journal = rig, catalogue, journal
         self._cabin, self._clock, self._halt = cabin, clock, halt
-        self.block = restore_block(journal, catalogue, clock)
+        self.block = restore_block(rig, journal, catalogue, clock)
         self.epoch = secrets.token_hex(6)
         self.simulated_person = False  # then no block may pass for a real one
         self._replies: dict[str, Reply] = {}

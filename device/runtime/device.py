@@ -56,8 +56,12 @@ class Device:
         inputs = Inputs(settings.inputs, pins, clock, self.loop.post)
         self.cabin = Cabin(lamp, inputs, clock, self.loop)
         self.cabin.watchers.append(self._send_view)
-        catalogue = Catalogue(settings.scenarios)
-        self.desk = Desk(settings.rig, catalogue, self.journal, self.cabin, clock, self._halt)
+        try:
+            catalogue = Catalogue(settings.scenarios)
+            self.desk = Desk(settings.rig, catalogue, journal, self.cabin, clock, self._halt)
+        except RooflightError:
+            self.close()
+            raise
         self.status = StatusReporter(settings.rig, link, clock)
         self._uplink = Uplink(settings.rig, self.journal, link, clock)
 
@@ -176,13 +180,15 @@ class Device:
             self._uplink.acknowledge(decode(delivery.payload, Stored))
         elif channel == "welcome":
             welcome: Welcome = decode(delivery.payload, Welcome)
-            self._uplink.heard_from_trainer()
+            self._uplink.heard_from_trainer(welcome.store)
             if welcome.erased is not None:
                 self._erase(frozenset(welcome.erased))
 
     def _obey(self, command: Command) -> None:
         reply = self.desk.take(command)
-        if not reply.ok:
+        if reply.ok:
+            self._message_refused = ""
+        else:
             self._note_refusal(f"command: {reply.reason}")
         self._tick()  # the status goes first, so the operator has the new epoch with the reply
         self._link.publish(self._link.topics.rig(self.settings.rig, "reply"), encode(reply))

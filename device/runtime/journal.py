@@ -111,13 +111,15 @@ class Journal:
         query = "SELECT id, payload FROM entries WHERE NOT stored AND id > ? ORDER BY id LIMIT ?"
         return self._sql.execute(query, [after, limit]).fetchall()
 
-    def mark_stored(self, ids: Collection[int]) -> None:
-        # Not durable: if it is lost, the entries are only sent again.
+    def mark_stored(self, ids: Collection[int]) -> bool:
+        """Whether that was written. It is not durable: at worst they are sent again."""
         with self._noting_failure():
             with self.database.write(durable=False) as sql:
                 query = "UPDATE entries SET stored = 1 WHERE id = ? AND NOT stored"
                 marked = sql.executemany(query, [(row,) for row in ids]).rowcount
             self.backlog -= marked
+            return True
+        return False
 
     def erase(self, fingerprints: Collection[str]) -> None:
         """Raises StorageError if any of their bytes may remain."""

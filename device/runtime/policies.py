@@ -2,7 +2,7 @@
 
 import logging
 
-from device.bundle import BadBundle, Bundle, bundle_hash
+from device.bundle import BadBundle, Bundle, StrayBundle, bundle_hash
 from device.protocol.records import BlockSpec
 from device.runtime.journal import Journal
 from device.scenarios import Scenario
@@ -50,6 +50,8 @@ class Policies:
     def _check(self, payload: bytes | None) -> Bundle | None:
         try:
             return None if payload is None else Bundle(payload, self._spec, self._scenario)
+        except StrayBundle:
+            raise  # it says nothing about this block's policy
         except BadBundle as error:
             self._refuse(str(error))
             return None

@@ -21,6 +21,7 @@ class Uplink:
         self.erased: frozenset[str] = frozenset()
         self._in_flight: dict[str, int] = {}  # digest -> the journal's id
         self._sent_through = 0
+        self._store: str | None = None
         self._greeted_block: str | None = None
         self._progress_at = self._hello_at = self._heard_at = -math.inf
 
@@ -29,29 +30,38 @@ class Uplink:
         return self._clock.network_now() - self._heard_at < _TRAINER_SILENT_S
 
     def start_over(self) -> None:
-        """Treat all that is in flight as lost."""
-        self._in_flight.clear()
-        self._sent_through, self._hello_at = 0, -math.inf
+        """Greet the trainer at once, and treat all that is in flight as lost."""
+        self._hello_at = -math.inf
+        self._send_all_again()
 
-    def heard_from_trainer(self) -> None:
-        if not self.trainer_reachable:
-            self._progress_at = -math.inf  # it has just come back, so resend at once
+    def _send_all_again(self) -> None:
+        self._in_flight.clear()
+        self._sent_through = 0
+
+    def heard_from_trainer(self, store: str | None) -> None:
+        if not self.trainer_reachable or store not in (None, self._store):
+            self._send_all_again()  # also what an earlier trainer declined
+        self._store = store or self._store
         self._heard_at = self._clock.network_now()
 
     def acknowledge(self, stored: Stored) -> None:
-        if ids := [self._in_flight.pop(d) for d in stored.digests if d in self._in_flight]:
-            self._journal.mark_stored(ids)
-            if not self._in_flight or min(ids) < min(self._in_flight.values()):
+        for declined in stored.declined:
+            self._in_flight.pop(declined, None)
+        done = {d: self._in_flight[d] for d in stored.digests if d in self._in_flight}
+        if done and self._journal.mark_stored(done.values()):
+            if min(done.values()) == min(self._in_flight.values()):
                 self._progress_at = self._clock.network_now()  # the oldest one got through
+            for each in done:
+                del self._in_flight[each]
 
     def tick(self, block: Block | None) -> None:
         if not self._link.connected:
             return
         now = self._clock.network_now()
         self._say_hello(block if block and not block.log.ended else None, now)
-        if now - self._progress_at > _RESEND_S:
+        if self._in_flight and now - self._progress_at > _RESEND_S:
+            self._sent_through = min(self._in_flight.values()) - 1
             self._in_flight.clear()
-            self._sent_through = 0
         if self._journal.backlog > len(self._in_flight) < _WINDOW:
             self._send_records(now)
 

@@ -1,10 +1,13 @@
 """What a scenario declares. A user's own scenario is one subclass in one file."""
 
+import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 
+from device.errors import RooflightError
+from device.protocol.records import MAX_MAGNITUDE, MAX_VALUES, NAME
 from device.scenarios.spaces import Box, Floats
 
 # An array of numpy, torch or ndonnx, and the module that it belongs to. Methods that take `xp`
@@ -59,6 +62,21 @@ class Scenario:
     def outcome(self, truth: Floats, states: Floats, actions: Floats) -> dict[str, float]:
         """Optional: `loss` (lower is better) and any parts of it. `states` includes the last."""
         return {}
+
+    @final
+    def checked_outcome(self, truth: Floats, states: Floats, actions: Floats) -> dict[str, float]:
+        """`outcome` as a record can hold it. A part that is not a number is left out."""
+        given = {key: float(value) for key, value in self.outcome(truth, states, actions).items()}
+        parts = {key: value for key, value in given.items() if abs(value) <= MAX_MAGNITUDE}
+        if self.knows_outcome and "loss" not in parts:
+            raise RooflightError(
+                f"outcome() must return a dict that has a 'loss' under 1e9, not {given!r:.80}"
+            )
+        if len(parts) > MAX_VALUES or not all(re.match(NAME, key) for key in parts):
+            raise RooflightError(
+                f"outcome() may return {MAX_VALUES} values, named with letters, digits, - and _"
+            )
+        return parts
 
     @property
     def knows_informed(self) -> bool:

@@ -142,8 +142,7 @@ def _rehearse(scenario: Scenario) -> None:
     if scenario.knows_informed:
         _result("informed", scenario.action, scenario.informed(cue, state, np))
     states, actions = np.tile(state, (scenario.steps + 1, 1)), np.tile(action, (scenario.steps, 1))
-    if scenario.knows_outcome and "loss" not in scenario.outcome(truth, states, actions):
-        raise RooflightError("outcome() must return a dict that has a 'loss'")
+    scenario.checked_outcome(truth, states, actions)
 
 
 def _result(method: str, space: Box, value: Any) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from device.errors import RooflightError
+from device.protocol.records import MAX_MAGNITUDE
 
 Floats = NDArray[np.float64]
 
@@ -34,8 +35,10 @@ class Box:
             vector = np.array(value, float).reshape(self.size)
         except (TypeError, ValueError):
             vector = None
-        if vector is None or not np.isfinite(vector).all():
-            raise RooflightError(f"expected {self.size} finite number(s), got {value!r:.80}")
+        if vector is None or not (np.abs(vector) <= MAX_MAGNITUDE).all():
+            raise RooflightError(
+                f"expected {self.size} finite number(s) under 1e9, got {value!r:.80}"
+            )
         return vector
 
     def nearest(self, value: ArrayLike) -> Floats:
@@ -45,11 +48,18 @@ class Box:
 
     def member(self, value: ArrayLike) -> Floats:
         """`value`, which must be in this range already."""
-        vector = self.nearest(value)
-        if not np.array_equal(vector, self.vector(value)):
+        vector = self.vector(value)
+        if not all(
+            low <= number <= high and (number.is_integer() or not self.discrete)
+            for number, low, high in zip(vector.tolist(), self.low, self.high, strict=True)
+        ):
             kind = "whole numbers" if self.discrete else "numbers"
             raise RooflightError(f"expected {kind} from {self.low} to {self.high}, got {value!r}")
         return vector
+
+    def reached(self, value: ArrayLike) -> Floats:
+        """A truth or a state. A real one may have left its nominal range, but a choice may not."""
+        return self.member(value) if self.discrete else self.vector(value)
 
 
 class Choice(Box):

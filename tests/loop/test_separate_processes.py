@@ -3,7 +3,7 @@ import re
 import signal
 
 from device.protocol.link import Delivery, Link
-from tests.support.programs import ROOFLIGHT, ROOT, eventually, read_csv, run
+from tests.support.programs import ROOFLIGHT, ROOT, eventually, read_csv, run, running
 from training.store.store import Store
 
 DRIVER = f"{ROOT}/tests/support/mirror_driver.py:MirrorDriver"
@@ -82,3 +82,22 @@ def test_a_missing_broker_is_named(tmp_path, mosquitto):
     complaint = run(ROOFLIGHT, "status", cwd=tmp_path, ok=False).stderr
     assert f"the broker at {mosquitto.url} cannot be reached" in complaint
     assert complaint.count("\n") == 1
+
+
+def test_a_trainer_in_the_wrong_folder_takes_nothing_from_the_right_one(lab, tmp_path):
+    trainer = lab.trainer()
+    lab.device("rig1")
+    lab.say("block", "start", "--participant", "P-ONE")
+    trainer.kill()
+    eventually(lambda: not lab.operator.trainer.online)
+    with running(ROOFLIGHT, "train", "--data", "stray", cwd=tmp_path):
+        lab.say("block", "stop")
+        eventually(lambda: "another data folder" in lab.operator.trainer.problem)
+        assert lab.operator.devices["rig1"].backlog > 0
+    eventually(lambda: not lab.operator.trainer.online)
+    lab.trainer()
+    lab.until("rig1", backlog=0)
+    with Store(tmp_path / "rooflight-data") as store, Store(tmp_path / "stray") as stray:
+        block = store.find_block("P-ONE").spec.block
+        assert store.is_whole(block)
+        assert stray.entries(block) == []

@@ -27,10 +27,16 @@ def export(settings: Settings, out: Path) -> None:
     from training.tables.everything import export_tables
 
     with Store(settings.data) as store:
-        written = export_tables(store, out)
+        written, gaps = export_tables(store, out), store.with_gaps()
     for folder, simulated, blocks, interactions in written:
         whose = ", all of SIMULATED people" * simulated
         click.echo(f"Wrote {interactions} interactions in {blocks} block(s) to {folder}{whose}")
+    if gaps:
+        click.echo(
+            f"Records are missing from {', '.join(gaps)}. See rejected.csv, and "
+            "`rooflight data import` the rig's journal.",
+            err=True,
+        )
 
 
 @data.command("import")

@@ -17,6 +17,13 @@ class StoredBlock:
     rig: str
     received: float  # when its start was stored, by the workstation's clock
 
+    @property
+    def label(self) -> str:
+        """What tells it from the participant's other blocks."""
+        spec = self.spec
+        condition = "practice" if spec.practice else spec.condition or spec.learner.get("method")
+        return f"{spec.scenario.name}, {condition}" if condition else spec.scenario.name
+
 
 class Logged(Struct, frozen=True):
     """An entry of a known block. Its names were checked when it was stored, and are skipped."""

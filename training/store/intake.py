@@ -4,7 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from device.errors import RooflightError
 from device.protocol.codec import MAX_MESSAGE_BYTES, BadMessage, decode, digest
@@ -24,6 +24,7 @@ class Intake:
     duplicates: int = 0
     rejected: int = 0
     erased: int = 0
+    declined: set[bytes] = field(default_factory=set)  # they belong to another data folder
 
 
 def take_in(
@@ -31,7 +32,7 @@ def take_in(
 ) -> Intake:
     """Store (rig, payload) pairs in one durable commit. The rig is None where it is not known.
 
-    Once this returns, every one of them may be acknowledged. The counts are added to `total`.
+    Once this returns, all but the declined may be acknowledged. The counts are added to `total`.
     """
     batch = _Batch(store, total or Intake())
     with store.database.write():
@@ -50,6 +51,9 @@ class _Batch:
             entry: Entry = decode(payload, Entry)
             if self.store.is_erased(entry.participant):
                 self.result.erased += 1
+                return
+            if rig is not None and self._belongs_elsewhere(entry):
+                self.result.declined.add(payload)
                 return
             if rig not in (None, entry.rig):
                 raise BadMessage(f"it came from rig {rig} but names rig {entry.rig}")
@@ -70,6 +74,7 @@ class _Batch:
             "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?)",
             [*place, entry.participant, entry.event.tag(), time.time(), payload],
         )
+        self.sql.execute("DELETE FROM rejected WHERE digest = ?", [digest(payload)])
         self.result.stored += 1
         if entry.seq == 0:
             del self._blocks[entry.block]
@@ -85,10 +90,18 @@ class _Batch:
                 self.sql.execute("DELETE FROM entries WHERE id = ?", [row_id])
                 self._reject(entry.rig, payload, str(error))
 
+    def _block(self, name: str) -> StoredBlock | None:
+        if name not in self._blocks:
+            self._blocks[name] = self.store.block(name)
+        return self._blocks[name]
+
+    def _belongs_elsewhere(self, entry: Entry) -> bool:
+        """Importing a block makes it ours, wherever it was planned."""
+        ours = entry.store in (None, self.store.database.identity)
+        return not ours and self._block(entry.block) is None
+
     def _check(self, entry: Entry) -> None:
-        if entry.block not in self._blocks:
-            self._blocks[entry.block] = self.store.block(entry.block)
-        if (block := self._blocks[entry.block]) is None:
+        if (block := self._block(entry.block)) is None:
             return  # checked when its start arrives
         if (entry.participant, entry.rig) != (block.spec.participant, block.rig):
             raise BadMessage(f"block {entry.block} belongs to another participant or rig")
@@ -110,7 +123,7 @@ class _Batch:
             "INSERT OR IGNORE INTO rejected VALUES (?, ?, ?, ?, ?, ?)",
             [digest(payload), rig, participant, reason, time.time(), kept],
         )
-        self.result.rejected += added.rowcount
+        self.result.rejected += 1
         if added.rowcount:
             log.warning("kept a record from %s aside: %s", rig or "a journal", reason)
 
@@ -141,7 +154,6 @@ def _check_fit(interaction: Interaction, scenario: Scenario) -> None:
         (scenario.action, interaction.actions),
     ):
         try:
-            # A continuous state may leave its nominal range, but a choice has no such freedom.
             for row in {tuple(row) for row in rows} if space.discrete else ():
                 space.member(row)
         except RooflightError as error:

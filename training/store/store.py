@@ -121,7 +121,7 @@ class Store:
             raise RooflightError(f"{self.folder} holds no participant {participant!r}")
         named = [stored for stored in blocks if block in (None, stored.spec.block)]
         if len(named) != 1:
-            choices = ", ".join(f"{b.spec.block} ({b.spec.scenario.name})" for b in blocks)
+            choices = ", ".join(f"{b.spec.block} ({b.label})" for b in blocks)
             raise RooflightError(f"choose one of {participant}'s blocks with --block: {choices}")
         return named[0]
 
@@ -165,6 +165,11 @@ class Store:
         )
         return bool(self._sql.execute(query, [block]).fetchone()[0])
 
+    def with_gaps(self) -> list[str]:
+        """The blocks that lack an entry from before their latest."""
+        query = "SELECT block FROM entries GROUP BY block HAVING count(*) <= max(seq)"
+        return [block for (block,) in self._sql.execute(query)]
+
     def bundles(self, participant: str) -> Path:
         """Where `rooflight retrain` puts their bundles, so that erasure can find them."""
         return self.folder / "bundles" / participant
@@ -198,6 +203,10 @@ class Store:
     def note_rig(self, rig: str, erasures: str) -> None:
         with self.database.write(durable=False) as sql:
             sql.execute("INSERT OR REPLACE INTO rigs VALUES (?, ?)", [rig, erasures])
+
+    def forget_rig(self, rig: str) -> None:
+        with self.database.write() as sql:
+            sql.execute("DELETE FROM rigs WHERE rig = ?", [rig])
 
     def _starts(self, condition: str, *values: str) -> list[StoredBlock]:
         rows: Iterable[tuple[bytes, float]] = self._sql.execute(

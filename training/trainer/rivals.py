@@ -1,4 +1,4 @@
-"""Two trainers in one lab would each acknowledge records that only the other had stored."""
+"""Two trainers in one lab would overwrite each other's status."""
 
 from device.errors import RooflightError
 from device.protocol.broker import BrokerSettings

@@ -30,4 +30,4 @@ class Roll:
     def twins(self) -> str:
         """A complaint if two devices are using one name."""
         rigs = [rig for rig, at in self._clashed_at.items() if time.monotonic() - at < _PRESENT_S]
-        return f"two devices are both called {rigs[0]}; change `rig` on one" if rigs else ""
+        return f"two devices are both called {rigs[0]}; give one a name of its own" if rigs else ""

@@ -29,7 +29,12 @@ from training.trainer.roll import Roll
 log = logging.getLogger(__name__)
 MAX_RIGS = 200
 _MAX_QUEUED = 5000
+_MAX_DIGESTS = 1000
 _HEARTBEAT_S = 1.0
+_STRANGER = (
+    "rig {} has records for another data folder, and keeps them; run the trainer with that "
+    "folder, or `rooflight data import` the rig's journal here"
+)
 
 
 class Trainer:
@@ -41,6 +46,7 @@ class Trainer:
         self._stopping, self._beat_at = False, -math.inf
         self._stored = self._rejected = 0
         self._disk_problem = ""
+        self._strangers: list[str] = []
         with contextlib.ExitStack() as stack:
             stack.enter_context(claim(data, "trainer"))
             self._store = stack.enter_context(Store(data, create=True))
@@ -114,11 +120,18 @@ class Trainer:
         self._disk_problem = ""
         self._stored += intake.stored
         self._rejected += intake.rejected
-        digests: dict[str, list[str]] = {}
+        answers: dict[str, Stored] = {}
         for rig, payload in records:
-            digests.setdefault(rig, []).append(digest(payload))
-        for rig, stored in digests.items():
-            self._link.publish(self._link.topics.rig(rig, "stored"), encode(Stored(stored[-1000:])))
+            answer = answers.setdefault(rig, Stored([], []))
+            declined = payload in intake.declined
+            listed = answer.declined if declined else answer.digests
+            if len(listed) < _MAX_DIGESTS:  # the rest are sent again
+                listed.append(digest(payload))
+            if declined and rig not in self._strangers:
+                log.warning("%s", _STRANGER.format(rig))
+                self._strangers.append(rig)
+        for rig, answer in answers.items():
+            self._link.publish(self._link.topics.rig(rig, "stored"), encode(answer))
             if rig in self._coaches:
                 self._coaches[rig].nudge()
 
@@ -139,7 +152,7 @@ class Trainer:
         if hello.erasures != erasures_digest(self._erased):
             self._notice_erasures()  # the rig may have heard of one before we have
         done = hello.erasures == erasures_digest(self._erased)
-        welcome = Welcome(None if done else self._erased)
+        welcome = Welcome(None if done else self._erased, self._store.database.identity)
         self._link.publish(self._link.topics.rig(rig, "welcome"), encode(welcome))
 
     def _coach(self, rig: str) -> Coach:
@@ -165,13 +178,14 @@ class Trainer:
     def _beat(self) -> None:
         self._beat_at = time.monotonic()
         self._notice_erasures()
+        strangers = map(_STRANGER.format, self._strangers)
         status = TrainerStatus(
             online=True,
             store=self._store.database.identity,
             rigs=self._roll.present(),
             stored=self._stored,
             rejected=self._rejected,
-            problem=self._disk_problem or self._roll.twins(),
+            problem=self._disk_problem or self._roll.twins() or next(strangers, ""),
         )
         self._link.publish(self._link.topics.trainer_status, encode(status), retain=True)
 

@@ -1,7 +1,9 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
+from device.errors import RooflightError
 from device.protocol.codec import MAX_MESSAGE_BYTES, decode, digest
 from device.protocol.messages import Hello, Resume, Stop, Stored, Welcome, fingerprint
 from device.protocol.records import Ended, Entry, Event, Rating
@@ -133,3 +135,30 @@ def test_erasure_removes_a_persons_bytes_and_is_confirmed(rig):
     assert b"P-KEPT" in on_disk
     assert b"P-ERASED" not in on_disk
     assert (rig.status.participant, rig.cockpit.look(1)) == (None, None)
+
+
+@scripted
+def test_declined_records_are_kept_quietly_until_another_trainer_comes(rig):
+    rig.trainer_stores = False
+    rig.deliver("welcome", Welcome(store="stray"))
+    yield from rig.start("overtake", interactions=1, store="home")
+    yield from rig.step()
+    yield rig.phase("ended")
+    sent = [payload for topic, payload in rig.sent if topic.endswith("/record")]
+    rig.deliver("stored", Stored([], [digest(payload) for payload in sent]))
+    yield 0.1
+    rig.sent.clear()
+    yield 30
+    assert (rig.messages("record", Entry), rig.status.backlog) == ([], 3)
+    rig.trainer_stores = True
+    rig.deliver("welcome", Welcome(store="home"))
+    yield lambda: rig.status.backlog == 0
+    assert {entry.store for entry in rig.messages("record", Entry)} == {"home"}
+
+
+def test_a_rig_with_an_open_block_cannot_start_under_another_name(rig):
+    rig.play(rig.start())
+    rig.close()
+    rig.settings = replace(rig.settings, rig="renamed")
+    with pytest.raises(RooflightError, match="when this rig was called rig1"):
+        rig.boot()

@@ -50,8 +50,11 @@ def test_a_bad_bundle_is_refused_with_its_reason_and_the_last_good_one_runs(rig,
     yield lambda: rig.status.policy_current
     good = rig.status.policy
     rig.deliver("policy", spoil(rig))
-    yield lambda: rig.status.policy_refused
-    assert reason in rig.status.policy_refused
+    yield lambda: rig.status.policy_refused or rig.status.message_refused
+    # Someone else's bundle is no fault in this block's policy, and must not stop its start.
+    stray = reason in ("participant", "another block")
+    assert reason in (rig.status.message_refused if stray else rig.status.policy_refused)
+    assert not (stray and rig.status.policy_refused)
     yield from rig.interaction()
     assert rig.events()[-1].policy == good
 

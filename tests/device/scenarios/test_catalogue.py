@@ -35,9 +35,11 @@ def test_a_scenario_file_keeps_its_version_however_it_is_saved(tmp_path):
         (GATE.replace('"gate"', '"a/b"'), "give the scenario a `name`"),
         (GATE + "    def step(s, t, x, a, xp): return [1, 2]\n", r"step\(\): expected 1 finite"),
         (GATE + "    def outcome(s, t, x, a): return {}\n", "has a 'loss'"),
+        (GATE + "    def outcome(s, t, x, a): return {'loss': 1e999}\n", "has a 'loss' under"),
+        (GATE + "    def outcome(s, t, x, a): return {'loss': 1, 'a b': 1}\n", "named with"),
         ("x = 1\n", "exactly one Scenario subclass"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_mistake_in_a_scenario_file_is_named_before_anyone_sits_down(tmp_path, source, complaint):
     (tmp_path / "gate.py").write_text(source)

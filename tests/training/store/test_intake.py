@@ -89,3 +89,21 @@ def test_a_participant_with_two_blocks_must_name_one(store):
     assert store.find_block("P-ONE", "b2").spec == second
     with pytest.raises(RooflightError, match=r"--block: b1 \(highway\), b2"):
         store.find_block("P-ONE")
+
+
+def test_another_folders_block_is_declined_until_it_has_been_imported(store):
+    elsewhere = records([replace(each, store="elsewhere") for each in LOG])
+    assert take_in(store, elsewhere).declined == {payload for _, payload in elsewhere}
+    assert (store.entries("b1"), store.rejected()) == ([], [])
+    take_in(store, [(None, elsewhere[0][1])])
+    assert take_in(store, elsewhere[2:]).stored == len(LOG) - 2
+    assert store.with_gaps() == ["b1"]
+    take_in(store, elsewhere)
+    assert store.with_gaps() == []
+
+
+def test_a_record_that_is_stored_after_all_is_no_longer_kept_aside(store):
+    (_, payload), *_ = records(LOG)
+    assert take_in(store, [("rig2", payload)]).rejected == 1
+    take_in(store, [(None, payload)])
+    assert store.rejected() == []
