@@ -1,6 +1,7 @@
 """Keeping users' text as text in the CSV files that we write."""
 
 import re
+from collections.abc import Container
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -14,3 +15,8 @@ def as_text(cell: str) -> str:
     bare = cell.strip()
     risky = cell.startswith(("\t", "\r")) or bare.startswith(_FORMULA_STARTS)
     return f"'{cell}" if risky and not _NUMBER.fullmatch(bare) else cell
+
+
+def part_column(part: str, taken: Container[str]) -> str:
+    """The column for a part of a scenario's outcome, whose name may be one of our own."""
+    return f"outcome_{part}" if part in taken else part

@@ -1,3 +1,4 @@
+import re
 import statistics
 
 import pytest
@@ -68,3 +69,15 @@ def test_a_mistake_in_a_users_person_ends_the_demo_with_its_line(tmp_path):
     )
     result = run(ROOFLIGHT, "demo", "--headless", "--person", "p.py:P", cwd=tmp_path, ok=False)
     assert "p.py, line 3: ZeroDivisionError" in result.stderr
+
+
+def test_the_manuals_scenario_runs_even_with_an_awkward_outcome(tmp_path):
+    source = re.search(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)[1]
+    awkward = 'return {"timeouts": 7, "participant": 8, "gap": float("nan"), '
+    (tmp_path / "gate.py").write_text(source.replace("return {", awkward))
+    run(ROOFLIGHT, "simulate", "gate.py", "--people", 1, "--out", "runs.csv", cwd=tmp_path)
+    simulated = read_csv(tmp_path / "runs.csv")[0]
+    assert (simulated["participant"], simulated["outcome_participant"]) == ("1", "8")
+    rows = demo(tmp_path, "--scenario", "gate.py", "--interactions", 3)
+    assert [(row["timeouts"], row["outcome_timeouts"]) for row in rows] == [("0", "7.0")] * 3
+    assert not {"gap", None} & rows[0].keys()

@@ -111,5 +111,11 @@ def add(lab: "Lab", file: Path, name: str, new_passwords: bool) -> None:
 @click.argument("name")
 def remove(lab: "Lab", file: Path, name: str) -> None:
     """Close the accounts of rig NAME, as when its Pi is lost. Its stored data stays."""
+    from training.store.store import FILE_NAME, Store
+
     lab.remove(name)
+    if file.exists() and ((data := read_settings(file).data) / FILE_NAME).exists():
+        with Store(data) as store:
+            store.forget_rig(name)
+    click.echo("Erasure can no longer reach its card, so wipe that if you have it.")
     click.echo(f"Closed the accounts of {name}. {_RELOAD}")

@@ -37,6 +37,8 @@ def simulate(
     from training.simulation import runner, tables
     from training.simulation.conditions import name_of, stand_in_note
 
+    if out and out.is_file() and out.suffix.lower() != ".csv":
+        raise click.BadParameter(f"{out} exists, and is not a .csv file", param_hint="--out")
     cohort = request.cohort(scenario, people)
     learner = request.learner(cohort, method, strategy)
     if out:

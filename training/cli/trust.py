@@ -41,6 +41,9 @@ def trust() -> None:
     metavar="FILE.json",
     help="Start from a population learned by `rooflight prior fit`.",
 )
+@click.option(
+    "--session", metavar="COLUMN", help="Forecast each of a person's sessions or blocks afresh."
+)
 @click.option("--plot", type=_OUTPUT, help="A .png, .svg or .pdf file.  [default: OUT.png]")
 @click.option("--no-plot", is_flag=True, help="Draw no picture.")
 def forecast(
@@ -50,6 +53,7 @@ def forecast(
     scale: str,
     score_from: int,
     prior: Path | None,
+    session: str | None,
     plot: Path | None,
     no_plot: bool,
 ) -> None:
@@ -63,4 +67,5 @@ def forecast(
     from training.trust.forecast.run import forecast_file
 
     picture = None if no_plot else plot or out.with_suffix(".png")
-    click.echo(forecast_file(file, out, picture, model, Scale.parse(scale), score_from, prior))
+    ends = Scale.parse(scale)
+    click.echo(forecast_file(file, out, picture, model, ends, score_from, prior, session))

@@ -20,8 +20,10 @@ from device.runtime import journal
 from training.demo import lab
 from training.erasure.broker import clear_retained, tell_rigs
 from training.erasure.priors import drop_erased, known_priors
+from training.operator import Unreachable
 from training.settings import Settings
 from training.store.store import PERSONAL_TABLES, Store
+from training.study import standin
 
 NEVER_REACHED = (
     "exports, reports, pictures and bundles that you wrote to other folders",
@@ -76,15 +78,16 @@ def erase(settings: Settings, participant: str) -> Outcome:
     outcome = Outcome()
     with Store(settings.data) as store:
         describe(store, participant, unknown_too=True)
-        in_demo = any(block.rig == lab.RIG for block in store.blocks(participant))
+        rigs = {block.rig for block in store.blocks(participant)}
         # First, because from here on nothing that names them is stored.
         with outcome.trying("the store"):
             store.erase(participant)
             outcome.done.append("the store: their records, consent, order and answers")
         if not store.is_erased(participant):
             return outcome
-        _erase_files(store, settings, participant, in_demo, outcome)
-        _erase_elsewhere(store, settings.broker, participant, outcome)
+        _erase_files(store, settings, participant, lab.RIG in rigs, outcome)
+        local = bool(rigs) and rigs <= {lab.RIG, standin.RIG}
+        _erase_elsewhere(store, settings.broker, participant, local, outcome)
     # Only now: closing any handle on a database would drop this process's locks on it.
     for path in _mentions(settings.data, participant):
         outcome.failed.append(f"{path} still holds their code, perhaps in a note or an export")
@@ -114,12 +117,13 @@ def _erase_files(
 
 
 def _erase_elsewhere(
-    store: Store, broker: BrokerSettings, participant: str, outcome: Outcome
+    store: Store, broker: BrokerSettings, participant: str, local: bool, outcome: Outcome
 ) -> None:
+    """Someone `local` took part only in demos and rehearsals, so the broker may be away."""
     obeyed: set[str] = set()
     # With only rehearsals and demos, and no broker set up, there is none to ask.
     if broker != BrokerSettings() or store.rigs().keys() - {lab.RIG}:
-        with outcome.trying("the broker"):
+        with contextlib.suppress(Unreachable) if local else outcome.trying("the broker"):
             obeyed = tell_rigs(store, broker)
             for name in (broker.lab, lab.lab_name(store)):
                 clear_retained(replace(broker, lab=name), participant)

@@ -11,6 +11,7 @@ from device.attempt import draw
 from device.protocol.records import Interaction
 from device.scenarios import Floats, Scenario
 from device.scenarios.overtake import Overtake
+from training.spreadsheet import part_column
 
 EVEN_WEIGHT = 0.5  # the health weight that `loss` itself uses
 _SITUATIONS = 64
@@ -54,12 +55,19 @@ def measures_for(scenario: Scenario) -> list[Measure]:
     ]
 
 
+# The columns of a simulation that do not come from the scenario's outcome.
+_OURS = (
+    *("participant", "interaction", "condition", "person", "trust", "excess_loss"),
+    *("response_error", "signal_change"),
+)
+
+
 def measure(
     scenario: Scenario, interaction: Interaction, trust: float | None, health_weight: float
 ) -> dict[str, float]:
     """One interaction's columns. Those that do not apply are left out."""
     truth, states = np.array(interaction.truth), np.array(interaction.states)
-    columns = dict(interaction.outcome)
+    columns = {part_column(part, _OURS): value for part, value in interaction.outcome.items()}
     if trust is not None:
         columns["trust"] = trust
     if isinstance(scenario, Overtake):

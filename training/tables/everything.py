@@ -1,5 +1,6 @@
 """All the tables of `rooflight data export`."""
 
+import contextlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,4 +38,9 @@ def export_tables(store: Store, folder: Path) -> list[Written]:
                 write_rejected(tables, store)
             tables.finish()
             written.append(Written(tables.folder, simulated, len(blocks), interactions))
+    if len(written) == 1:  # an earlier export's subfolder would pass for part of this one
+        for name in tables.names():
+            (folder / "simulated" / name).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            (folder / "simulated").rmdir()
     return written

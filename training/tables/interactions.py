@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from device.protocol.records import Interaction
+from training.spreadsheet import part_column
 from training.store.history import StoredBlock, Trial
 from training.store.store import Store
 from training.tables.blocks import condition_columns, condition_of
@@ -47,10 +48,8 @@ def write_interactions(tables: Tables, store: Store, blocks: Sequence[StoredBloc
         "reaction_s": "Seconds from the lamp being set to the response",
         "timed_out": "1 if there was no response, so that the neutral action was applied",
     }
-    columns = {
-        **_KEY,
-        "loss": "Final distance, collision rate or cost. Lower is better",
-        **dict.fromkeys(parts, "A part of the loss, as the scenario names it"),
+    before = {**_KEY, "loss": "Final distance, collision rate or cost. Lower is better"}
+    after = {
         "policy": "The hash of the bundle that ran",
         "stale": "1 if that bundle had not yet learned from everything before this interaction",
         **condition_columns(),
@@ -63,6 +62,8 @@ def write_interactions(tables: Tables, store: Store, blocks: Sequence[StoredBloc
         "reason": "Why it was aborted or voided",
         "device_time": "When it ended by the device's clock, which may be wrong. Order by entry",
     }
+    named = (part_column(part, before | after) for part in parts)
+    columns = before | dict.fromkeys(named, "A part of the loss, as the scenario names it") | after
     count = 0
     with (
         tables.open("interactions.csv", columns) as interactions,

@@ -35,6 +35,9 @@ class Tables:
         with self.open(name, columns) as file:
             file.writelines(f"{cells(row)}\r\n" for row in rows)
 
+    def names(self) -> set[str]:
+        return {name for name, _, _ in self._codebook}
+
     def finish(self) -> None:
         columns = {"file": "", "column": "", "meaning": ""}
         self.write("codebook.csv", columns, list(self._codebook))

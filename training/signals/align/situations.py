@@ -22,7 +22,9 @@ def situations(scenario: Scenario) -> tuple[Floats, Floats]:
         cue = scenario.cue.sample(rng, 1)[0] if scenario.advised else truth
         for _ in range(int(scenario.steps * rng.random() ** 1.5)):
             slip = rng.random() < 0.15
-            action = scenario.action.sample(rng, 1)[0] if slip else scenario.informed(cue, state)
+            action = (
+                scenario.action.sample(rng, 1)[0] if slip else scenario.informed(cue, state, np)
+            )
             state = scenario.state.vector(
                 scenario.step(truth, state, scenario.action.nearest(action), np)
             )

@@ -24,13 +24,14 @@ def forecast_file(
     scale: Scale,
     score_from: int,
     prior_file: Path | None,
+    session: str | None = None,
 ) -> str:
     """Writes `out` and `picture`, and returns the summary. A refused file writes nothing."""
     _check_apart({"the input": file, "--prior": prior_file, "--out": out, "the plot": picture})
     if picture:
         plots.check_format(picture)
     prior = read_population(prior_file).trust if prior_file else TrustPrior()
-    sheet = read_sheet(file, scale)
+    sheet = read_sheet(file, scale, session)
     out.parent.mkdir(parents=True, exist_ok=True)
     forecasts = forecast_all(sheet.successes, sheet.reports, sheet.people.values(), prior)
     write_sheet(sheet, forecasts[model], out)

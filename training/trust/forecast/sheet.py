@@ -32,9 +32,10 @@ class Sheet(NamedTuple):
     people: dict[str, NDArray[np.intp]]  # each person's rows, in the order of their trials
 
 
-def read_sheet(file: Path, scale: Scale | None = None) -> Sheet:
+def read_sheet(file: Path, scale: Scale | None = None, session: str | None = None) -> Sheet:
+    """Each value of the column `session` starts a person's trials afresh."""
     try:
-        return _understand(read_table(file), scale or Scale())
+        return _understand(read_table(file), scale or Scale(), session)
     except RooflightError as error:
         raise RooflightError(f"{file}: {error}") from error
 
@@ -54,7 +55,7 @@ def write_sheet(sheet: Sheet, forecast: Vector, file: Path) -> None:
             )
 
 
-def _understand(table: Table, scale: Scale) -> Sheet:
+def _understand(table: Table, scale: Scale, session: str | None) -> Sheet:
     """Also respells the four columns, so that every form of a file gives one output."""
     names, trials, successes, reports = (
         _column(table, "participant", cells.participant),
@@ -63,13 +64,15 @@ def _understand(table: Table, scale: Scale) -> Sheet:
         _column(table, "trust", lambda cell: cells.trust(cell, scale)),
     )
     places = [table.header.index(name) for name in COLUMNS]
+    series = names if session is None else _with_sessions(table, names, session)
     people: dict[str, dict[int, int]] = {}
     for index, (row, name, trial) in enumerate(zip(table.rows, names, trials, strict=True)):
-        first = people.setdefault(name, {}).setdefault(trial, index)
+        first = people.setdefault(series[index], {}).setdefault(trial, index)
         if first != index:
             raise RooflightError(
                 f"row {table.numbers[index]} repeats trial {trial} of participant {name[:40]!r}, "
-                f"from row {table.numbers[first]}; delete one, or renumber the trials"
+                f"from row {table.numbers[first]}; delete one, or if trials restart in each "
+                "session, name its column, as in --session block"
             )
         spelt = (name, str(trial), str(successes[index]), _spell(reports[index]))
         for place, cell in zip(places, spelt, strict=True):
@@ -83,6 +86,14 @@ def _understand(table: Table, scale: Scale) -> Sheet:
         (np.array(reports) - scale.low) / scale.width,
         {name: np.array([rows[trial] for trial in sorted(rows)]) for name, rows in people.items()},
     )
+
+
+def _with_sessions(table: Table, names: list[str], session: str) -> list[str]:
+    columns = [name for name in table.header if name.casefold() == session.strip().casefold()]
+    if len(columns) != 1:
+        raise RooflightError(f"--session needs one column named {session!r}, not {len(columns)}")
+    sessions = _column(table, columns[0], cells.participant)
+    return [f"{name} ({each})" for name, each in zip(names, sessions, strict=True)]
 
 
 def _check_spellings(people: dict[str, dict[int, int]], numbers: list[int]) -> None:

@@ -89,3 +89,15 @@ def test_a_refused_file_leaves_the_earlier_output():
     result = run()
     assert result.exit_code == 1 and "in.csv: row 5: trust '55'" in result.output
     assert Path("out.csv").read_text() == "earlier"
+
+
+def test_each_session_is_forecast_afresh_once_its_column_is_named():
+    Path("in.csv").write_text(
+        "participant,Block,trial,success,trust\n"
+        + "".join(f"A,{block},{trial},1,0.9\n" for block in ("b1", "b2") for trial in (1, 2))
+    )
+    assert "--session block" in run().output
+    assert run("--session", "block").exit_code == 0
+    forecasts = column("forecast")
+    assert forecasts[:2] == forecasts[2:]
+    assert forecasts[0] != forecasts[1]
