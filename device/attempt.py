@@ -1,5 +1,6 @@
 """One try at one interaction, with no I/O. Simulation and the real rig both step through this."""
 
+import math
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -67,12 +68,14 @@ class Attempt:
     def signal(self) -> Floats:
         """What the policy asks the lamp to show now."""
         outputs = self._policy({"state": _row(self.state), **self._given})
-        if not all(np.isfinite(output).all() for output in outputs.values()):
+        # Plain lists: with so few values, each call to numpy would cost more than all of this.
+        rows = {name: output.tolist()[0] for name, output in outputs.items()}
+        if not math.isfinite(sum(map(sum, rows.values()))):
             raise PolicyFault("the policy gave a value that is not a number")
         if self.scenario.advised:
-            self._advice = outputs["advice"][0].tolist()
-            self._advice_good = bool(outputs["verdict"][0, int(self.truth[0])] > 0.5)
-        return np.asarray(outputs["signal"][0], float)
+            self._advice = rows["advice"]
+            self._advice_good = rows["verdict"][int(self.truth[0])] > 0.5
+        return np.array(rows["signal"])
 
     def advance(
         self, shown: Floats, response: ArrayLike | None, reaction_s: float | None = None

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from device.attempt import PolicyFault
 from device.clock import Clock
 from device.display import Display
@@ -26,6 +24,7 @@ class Lamp:
         self.shown: Floats | None = None
         self._clock, self._active_low = clock, settings.active_low
         self._leds = []
+        self._percents: dict[int, int] = {}  # of each channel that is lit
         if pins is not None:
             from gpiozero import PWMLED
 
@@ -50,10 +49,12 @@ class Lamp:
         percents = self.display.percent(signal)
         # lgpio truncates the pin's duty, and 0.29 * 100 is just under 29.
         nudge = -1e-6 if self._active_low else 1e-6
-        for led, percent in zip(self._leds, percents.tolist(), strict=False):
-            led.value = 1 if percent == 100 else (percent + nudge) / 100
+        for channel, percent in enumerate(percents.tolist()[: len(self._leds)]):
+            if percent != self._percents.get(channel):  # a write takes time, even if it is the same
+                self._leds[channel].value = 1 if percent == 100 else (percent + nudge) / 100
+                self._percents[channel] = percent
         self.ready_at = self._clock.now() + MIN_HOLD_S
-        self.shown = np.asarray(self.display.signal(percents))
+        self.shown = self.display.signal(percents)
         return self.shown
 
     def off(self) -> None:
@@ -63,6 +64,7 @@ class Lamp:
         for led in self._leds:
             led.off()
         self.shown = None
+        self._percents.clear()
         self.ready_at = max(self.ready_at, self._clock.now()) + MIN_HOLD_S
 
     def close(self) -> None:

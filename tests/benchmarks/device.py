@@ -10,7 +10,7 @@ import psutil
 from msgspec.structs import replace
 
 from device.attempt import Attempt
-from device.clock import SimulatedClock
+from device.clock import HurriedClock
 from device.hardware.mock import fully_wired
 from device.protocol.messages import Start
 from device.runtime.driver import SimulatedDriver
@@ -29,7 +29,7 @@ def state_to_pin(scenario, options):
     seconds, asked = [], []
     with lab() as (folder, broker, operator):
         settings = fully_wired(DeviceSettings(data=folder / "rig", broker=broker.settings), axes=8)
-        with open_device(settings, SimulatedClock(), patient=True) as device:
+        with open_device(settings, HurriedClock(200), patient=True) as device:
             SimulatedDriver(device, lambda s, rng: load_person("usual", s)(s.name, s.channels, rng))
             signal, show = Attempt.signal, device.cabin.lamp.show
 
