@@ -3,10 +3,10 @@
 import numpy as np
 
 from device.attempt import draw
+from device.protocol.records import MAX_TEXT
 from device.scenarios import Choice
 from export.policy import Policy
 
-_MAX_LENGTH = 255  # Home Assistant's limit for a state
 _MAX_CHOICES = 16
 
 
@@ -27,4 +27,4 @@ def describe_meaning(policy: Policy) -> str:
         for label, signal in zip(labels, signals, strict=True)
     ]
     line = "; ".join(parts)
-    return line if len(line) <= _MAX_LENGTH else line[: _MAX_LENGTH - 1] + "…"
+    return line if len(line) <= MAX_TEXT else line[: MAX_TEXT - 1] + "…"
