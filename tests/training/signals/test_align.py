@@ -75,6 +75,42 @@ def test_keeps_up_with_someone_who_adapts_too():
     assert np.mean([excess(run[5:]) for run in runs]) < 0.05
 
 
+class Apprentice(Walker):
+    """Corrects their reading a little for each step, once they see where the treasure was."""
+
+    def reflect(self, truth, states, signals, actions):
+        for state, signal in zip(states, signals, strict=True):
+            mistake = np.clip(truth - state, -1, 1) - 1.2 * self.matrix @ signal
+            self.matrix += 0.06 * np.outer(mistake, signal)
+
+
+class Crammer(Driver):
+    """Takes each fifth of the range for the style that it has lately stood for most."""
+
+    def __init__(self, scenario, rng):
+        super().__init__(scenario, rng)
+        self.counts = 8 * np.eye(4)[self.styles[[0, 1, rng.integers(1, 3), 2, 3]]]
+
+    def fifth(self, signal):
+        return np.digitize(signal, [-0.6, -0.2, 0.2, 0.6])
+
+    def act(self, state, signal):
+        style = self.counts[self.fifth(signal[0] + self.rng.normal(0, 0.04))].argmax()
+        return self.scenario.informed(np.array([float(style)]), state)
+
+    def reflect(self, truth, states, signals, actions):
+        self.counts *= 0.8
+        np.add.at(self.counts[:, int(truth[0])], self.fifth(signals[:, 0]), 1)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "kind", "target"), [(SOLID, Apprentice, 1.1), (HIGHWAY, Crammer, 0.12)]
+)
+def test_does_not_chase_someone_who_learns_in_an_interaction_or_two(scenario, kind, target):
+    runs = [play(scenario, kind(scenario, np.random.default_rng(n)), 15, n)[1] for n in range(24)]
+    assert np.mean([excess(run[5:]) for run in runs]) < target
+
+
 class SlowPupil(Driver):
     """Guesses a style from slowly growing counts of what has been shown for each."""
 
@@ -153,7 +189,7 @@ def test_says_so_when_the_lamp_is_ignored(scenario):
 )
 def test_someone_who_looked_away_for_a_while_gets_their_own_lamp_back(scenario, kind, target):
     losses = []
-    for seed in range(4):
+    for seed in range(12):
         rng = np.random.default_rng(seed)
         person = kind(scenario, rng)
         learner, _ = play(scenario, person, 8, seed)

@@ -22,7 +22,7 @@ _CHANGE = 0.02  # the chance of a change of mind before any one interaction
 _LOYAL = 0.7
 _NEGLIGIBLE = 14.0  # nats behind the best of its family, at which a hypothesis is dropped
 _FLOOR = -12.0  # no family's log share falls below this, so any of them can come back
-_RECENT_ROWS = 200
+RECENT_ROWS = 200
 
 
 class Family(ABC):
@@ -51,7 +51,7 @@ class Belief:
     def update(self, steps: Steps) -> float:
         """Returns the log likelihood that the belief had given these steps, relative to a guess."""
         first = self._recent is None
-        recent = steps if self._recent is None else self._recent.then(steps, _RECENT_ROWS)
+        recent = steps if self._recent is None else self._recent.then(steps, RECENT_ROWS)
         self._recent = recent
         weighed = {}
         for family, pool in self.pools.items():

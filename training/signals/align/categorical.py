@@ -74,9 +74,7 @@ class Table(Categorical):
 
     def _by_level(self, pool: Pool, steps: Steps) -> tuple[Array, Floats, Floats]:
         """The levels shown, their shares of the steps, and [hypotheses, levels, meanings]."""
-        nearest = self._meanings.nearest_level(steps.signals)
-        levels = np.flatnonzero(np.bincount(nearest))
-        shown = (nearest == levels[:, None]).astype(float)
+        levels, shown = self._meanings.by_level(steps.signals)
         lapse = pool["lapse"][:, None, None]
         logs = np.log((1 - lapse) * self._meanings.likelihoods(steps) + lapse)
         return levels, shown.mean(axis=1), np.exp(shown @ logs)

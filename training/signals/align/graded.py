@@ -8,22 +8,23 @@ import numpy as np
 
 from device.scenarios import Floats
 from training.signals.align import noise
-from training.signals.align.belief import Family, Pool, take
+from training.signals.align.belief import RECENT_ROWS, Family, Pool, take
 from training.signals.align.evidence import Steps
 from training.signals.align.regression import Regression
 
-# The paces are steady, drifting, erratic and learning. Each has a half-life of evidence, in steps
-# for each coefficient; a distance that the aim may move between interactions, as a share of the
-# lamp's reach; and a share of each mistake that the person mends once the cue is revealed.
-_HALF_LIVES = np.array([40.0, 2.0, 0.8, 2.0])
-_DRIFTS = np.array([0.0, 0.1, 0.3, 0.15])
-_LESSONS = np.array([0.0, 0.0, 0.0, 0.4])
+# The paces are steady, drifting, erratic, learning and learning fast. Each has a half-life of
+# evidence, in steps for each coefficient; a distance that the aim may move between interactions, as
+# a share of the lamp's reach; and how hard the person mends mistakes once the cue is revealed.
+_HALF_LIVES = np.array([40.0, 2.0, 0.8, 4.0, 4.0])
+_DRIFTS = np.array([0.0, 0.1, 0.3, 0.05, 0.1])
+_RATES = np.array([0.0, 0.0, 0.0, 0.3, 0.8])
 _PACE_CHANGES = np.array(
     [
-        [0.95, 0.03, 0.01, 0.01],
-        [0.2, 0.6, 0.1, 0.1],
-        [0.15, 0.25, 0.35, 0.25],
-        [0.1, 0.1, 0.05, 0.75],
+        [0.95, 0.02, 0.01, 0.01, 0.01],
+        [0.2, 0.5, 0.1, 0.1, 0.1],
+        [0.2, 0.15, 0.25, 0.2, 0.2],
+        [0.05, 0.03, 0.02, 0.8, 0.1],
+        [0.02, 0.02, 0.02, 0.1, 0.84],
     ]
 )
 _SETTLED_ROWS = 60
@@ -38,6 +39,7 @@ class Graded(Family):
         counters = ("log_weight", "age", "rows", "unfitted")
         self.fresh = regression.start() | {name: np.zeros(1) for name in counters}
         self.fresh["pace"] = np.array([2])
+        self.fresh["learned"] = np.zeros((1, RECENT_ROWS, len(regression.reach)))
 
     def foretell(self, pool: Pool, steps: Steps) -> Floats:
         rows = self.regression.rows(steps)
@@ -58,6 +60,8 @@ class Graded(Family):
         added, held = len(steps.signals), len(recent.signals)
         pool = {**pool, "rows": np.minimum(pool["rows"] + added, held)}
         pool["unfitted"] = pool["unfitted"] + added
+        unmoved = np.zeros((len(pool["rows"]), *steps.actions.shape))
+        pool["learned"] = np.concatenate([pool["learned"][:, added:], unmoved], axis=1)
         if trailing and pool["rows"][0] > _SETTLED_ROWS:
             # A family that is far behind keeps one steady hypothesis, and fits it now and then.
             pool = take(pool, slice(1)) | {"pace": np.array([0])}
@@ -68,18 +72,25 @@ class Graded(Family):
         count = int(pool["rows"].max())
         recent = Steps(*(column[-count:] for column in recent))
         rows = self.regression.rows(recent)
-        # Someone who learns from hindsight would now answer those steps better than they did.
-        mistakes = self.regression.informed(recent) - rows.responses
-        lessons = _LESSONS[pool["pace"], None, None]
-        rows = rows._replace(responses=rows.responses + lessons * mistakes)
+        rows = rows._replace(learned=pool["learned"][:, -count:])
         ages = np.arange(count)[::-1]
         half_lives = _HALF_LIVES[pool["pace"], None] * self.regression.width
         # The steps of one interaction are equally old.
         recall = (ages < pool["rows"][:, None]) * 0.5 ** (ages // added * added / half_lives)
         news = (pool["unfitted"] / pool["rows"])[0]
-        for _ in range(4 if news > 0.4 else 2 if news > 0.15 else 1):
+        for _ in range(4 if news > 0.4 and not trailing else 2 if news > 0.15 else 1):
             pool = self.regression.refit(pool, rows, recall)
-        return {**pool, "unfitted": np.zeros(len(recall))}
+        pool = {**pool, "unfitted": np.zeros(len(recall))}
+        if trailing:
+            return pool
+        # Once the cue is revealed, someone who learns moves on from the reading just fitted.
+        change = _RATES[pool["pace"], None, None] * self.regression.lesson(pool, steps)
+        pool["learned"][:, -count:] += self.regression.seen(pool["curve"], rows) @ change.mT
+        return {**pool, "coefficients": pool["coefficients"] + change}
+
+    def rate(self, pool: Pool) -> float:
+        """How quickly the person is expected to learn, from 0 to 1."""
+        return float(np.average(_RATES[pool["pace"]], weights=np.exp(pool["log_weight"])))
 
     def _at_every_pace(self, pool: Pool) -> Pool:
         """The best hypothesis at each pace, and the best one that began at another time."""

@@ -20,6 +20,7 @@ _UNHEEDED = 0.15**2  # a lamp that moves the scaled response by less than this i
 _EITHER_SIDE = np.array([-0.8, 0.8])[:, None, None]  # two errors that stand for the noise
 # Probes start when this share of the gains is unknown, and grow with it up to a limit.
 _PROBE_FROM, _PROBE_GROWTH, _PROBE_LIMIT = 0.03, 4.0, 0.4
+_LEAD = 3.0  # times a person's rate of learning: how far the lamp goes towards an even reading
 
 
 class GradedPlanner(Planner):
@@ -83,7 +84,13 @@ class _GradedPlan(Plan):
         unknown = best["covariance"][0, :, :channels, :channels].trace(axis1=1, axis2=2).sum()
         unsure = unknown / (unknown + (gains * gains).sum() + _UNHEEDED)
         probe = min(max(_PROBE_GROWTH * (unsure - _PROBE_FROM), 0.0), _PROBE_LIMIT)
-        self.weights, self.probing = planner.weights(family.regression, best, probe), probe > 0
+        led = best["coefficients"].copy()
+        if family is planner.graded[0]:
+            # Someone who learns is led, and not followed: they will come to read what is shown.
+            lead = min(_LEAD * family.rate(belief.pools[family]), 1.0)
+            led[0, :, :channels] += lead * (steering.evened(gains) - gains)
+        self.weights = planner.weights(family.regression, {**best, "coefficients": led}, probe)
+        self.probing = probe > 0
         one, other = (limited(family.regression.aims(best, rows), 1.0) for rows in planner.opposed)
         # The effect that is seen, and that which the unknown part of the gains may yet have.
         effect = np.mean((one - other) ** 2) / 4 + unknown / gains.shape[0] / 3

@@ -39,9 +39,16 @@ class Meanings:
         )
         self.palette = _palette(scenario, self.fixed, rng)
         self.distances = np.linalg.norm(self.palette[:, None] - self.palette, axis=-1)
+        self._last: tuple[Steps, Floats] | None = None
 
     def likelihoods(self, steps: Steps) -> Floats:
         """[steps, meanings]: of each response, relative to a guess."""
+        last = self._last  # every family asks about the same steps in turn
+        if last is None or last[0] is not steps:
+            self._last = last = steps, self._likelihoods(steps)
+        return last[1]
+
+    def _likelihoods(self, steps: Steps) -> Floats:
         action = self.scenario.action
         meant = responses(np, self.scenario, self.weights, steps.states)
         if isinstance(action, Choice):
@@ -57,6 +64,12 @@ class Meanings:
 
     def nearest_level(self, signals: Floats) -> Array:
         return ((self.palette**2).sum(axis=1) - 2 * signals @ self.palette.T).argmin(axis=-1)
+
+    def by_level(self, signals: Floats) -> tuple[Array, Floats]:
+        """The levels shown, and [levels, steps]: 1 where a step showed that level."""
+        nearest = self.nearest_level(signals)
+        levels = np.flatnonzero(np.bincount(nearest))
+        return levels, (nearest == levels[:, None]).astype(float)
 
     def _drop_repeated_rules(self, states: Floats) -> None:
         with np.errstate(all="ignore"):

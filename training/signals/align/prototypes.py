@@ -1,13 +1,14 @@
 """People who keep a signal in mind for each meaning, and go by the nearest one.
 
 That covers the scenario's own signals, their mirror image, private levels in any order, a
-threshold, and ignoring the lamp. Some of these people move a signal towards what they were shown
-once the cue is revealed. The hypotheses are one large, fixed sample of such people.
+threshold, and ignoring the lamp. Once the cue is revealed, some of these people move its signal
+towards what they were shown, and some link what they were shown to it, over what that meant before.
+The hypotheses are one large, fixed sample of such people.
 """
 
 import numpy as np
 
-from device.scenarios import Choice, Floats
+from device.scenarios import Array, Choice, Floats
 from training.signals.align.belief import Pool, take
 from training.signals.align.categorical import Categorical
 from training.signals.align.evidence import Steps, scaled
@@ -16,6 +17,8 @@ from training.signals.align.situations import state_features
 
 _PEOPLE = 2000
 _UNUSED = 12.0  # where the signal of a meaning that the person does not have is put
+_LINKING = 0.35  # the share of learners who link what was shown to the cue, and move no signal
+_REACHES = (0.2, 0.4)  # how far from what was shown such a link may spread
 _PREDICTORS = 300  # the best hypotheses, which stand for the pool when signals are chosen
 
 
@@ -25,6 +28,8 @@ class Prototypes(Categorical):
     def __init__(self, meanings: Meanings, prior: float) -> None:
         self._meanings, self.prior = meanings, prior
         rng, scenario = np.random.default_rng(0), meanings.scenario
+        reaches = np.array(_REACHES)[:, None, None] * scenario.channels**0.5
+        self._alike = np.exp(-((meanings.distances / reaches) ** 2))
         # Advice has two signals and little evidence, so more rests on the usual reading.
         usual = 0.6 if scenario.advised else 0.18
         kinds = [  # each with its share of the sample, and of people
@@ -46,13 +51,15 @@ class Prototypes(Categorical):
             lapse = rng.uniform(0.05, 0.8, count)
         else:
             lapse = rng.choice([0.04, 0.15, 0.5], count, p=[0.75, 0.2, 0.05])
-        rate = rng.choice([0, 0.15, 0.3, 0.5, 0.8], count, p=[0.5, 0.12, 0.16, 0.14, 0.08])
+        rate = rng.choice([0, 0.15, 0.3, 0.5, 0.8], count, p=[0.35, 0.13, 0.22, 0.19, 0.11])
         ignoring = np.arange(count) >= count - counts[-1]
         lapse[ignoring] = rng.choice([0.04, 0.4, 1.0, 1.0], counts[-1])
         leaning = rng.normal(0, 1, (count, scenario.state.size + 1)) * rng.choice(
             [1, 3, 8], (count, 1)
         )
         leaning *= (scenario.advised | ignoring)[:, None] * (rng.random((count, 1)) < 0.8)
+        rate *= ~ignoring * (not scenario.advised)
+        linking = rng.random(count) < _LINKING
         self.fresh = {
             "log_weight": np.repeat(np.log(shares / shares.sum() / counts), counts),
             "age": np.zeros(count),
@@ -60,28 +67,36 @@ class Prototypes(Categorical):
             "blur": rng.choice([0.04, 0.08, 0.2], count, p=[0.45, 0.4, 0.15]),
             "lapse": lapse,
             "leaning": leaning,  # what they do of their own accord, given the state
-            "rate": rate * ~ignoring * (not scenario.advised),
+            "rate": rate * ~linking,
+            "grip": rate * linking,
+            "reach": rng.integers(len(_REACHES), size=count),
+            "links": np.zeros((count, len(meanings.palette), len(meanings.cues)), np.float32),
             "ignoring": ignoring,
         }
 
     def foretell(self, pool: Pool, steps: Steps) -> Floats:
         meanings = self._meanings
-        levels, which = np.unique(meanings.nearest_level(steps.signals), return_inverse=True)
-        shown = (which == np.arange(len(levels))[:, None]).astype(float)
+        levels, shown = meanings.by_level(steps.signals)
         signals = shown @ steps.signals / shown.sum(axis=1, keepdims=True)
-        chances = self._chances(pool, signals)
+        chances = self._chances(pool, signals, levels)
         likelihoods = shown.T[:, :, None] * meanings.likelihoods(steps)[:, None]
-        meant = likelihoods.reshape(len(which), -1) @ chances.reshape(-1, chances.shape[-1])
+        meant = likelihoods.reshape(shown.shape[1], -1) @ chances.reshape(-1, chances.shape[-1])
         ratios = meant + pool["lapse"] * (self._own_accord(pool, steps) - meant)
         logs: Floats = np.log(ratios).sum(axis=0)
         return logs
 
     def learn(self, pool: Pool, steps: Steps, recent: Steps, trailing: bool) -> Pool:
         signals = pool["signals"].copy()
-        revealed = signals[:, self._meanings.nearest_cue(steps.cues[:1])[0]]
+        meanings = self._meanings
+        cue = meanings.nearest_cue(steps.cues[:1])[0]
+        revealed = signals[:, cue]
         rate = pool["rate"] * (revealed[:, 0] < _UNUSED)
         revealed += rate[:, None] * (steps.signals.mean(axis=0) - revealed)
-        return {**pool, "signals": signals}
+        near = self._alike[:, meanings.nearest_level(steps.signals)].mean(axis=1)
+        taught = (pool["grip"][:, None] * near[pool["reach"]]).astype(np.float32)
+        links = pool["links"] * (1 - taught[..., None])
+        links[..., cue] += taught
+        return {**pool, "signals": signals, "links": links}
 
     def readings(self, pool: Pool) -> tuple[Floats, Floats]:
         weights = np.exp(pool["log_weight"])
@@ -89,10 +104,10 @@ class Prototypes(Categorical):
             marks = (np.arange(_PREDICTORS) + 0.5) * weights.sum() / _PREDICTORS
             rows, counts = np.unique(weights.cumsum().searchsorted(marks), return_counts=True)
             pool, weights = take(pool, rows), counts * weights.sum() / _PREDICTORS
-        chances = self._chances(pool, self._meanings.palette)
+        chances = self._chances(pool, self._meanings.palette, slice(None))
         return chances @ (weights * (1 - pool["lapse"])), chances.max(axis=1) @ weights
 
-    def _chances(self, pool: Pool, signals: Floats) -> Floats:
+    def _chances(self, pool: Pool, signals: Floats, levels: Array | slice) -> Floats:
         """[signals, meanings, hypotheses]: the chance of each meaning being read."""
         kept = np.ascontiguousarray(pool["signals"].T, np.float32)
         offsets = kept - signals.astype(np.float32)[:, :, None, None]
@@ -102,6 +117,12 @@ class Prototypes(Categorical):
         )
         odds = np.exp(np.maximum(beyond, -20))
         chances: Floats = odds / odds.sum(axis=1, keepdims=True)
+        linkers = np.flatnonzero(pool["grip"])
+        links = np.ascontiguousarray(pool["links"][:, levels][linkers].transpose(1, 2, 0))
+        odds = chances[..., linkers] * (1 - links.sum(axis=1, keepdims=True))
+        odds[:, : links.shape[1]] += links
+        odds *= odds * odds  # the strongest link mostly wins
+        chances[..., linkers] = odds / odds.sum(axis=1, keepdims=True)
         return chances
 
     def _own_accord(self, pool: Pool, steps: Steps) -> Floats | float:
@@ -112,7 +133,8 @@ class Prototypes(Categorical):
         leaning = pool["leaning"]
         pull = state_features(scenario, steps.states) @ leaning[:, :-1].T + leaning[:, -1] / 2
         # Tilts the choices towards the last or the first, and still sums to 1 over them.
-        ratios: Floats = 1 + 0.96 * np.tanh(pull) * scaled(steps.actions, scenario.action)
+        tilt = np.tanh(pull, dtype=np.float32)
+        ratios: Floats = 1 + tilt * (0.96 * scaled(steps.actions, scenario.action))
         return ratios
 
     def _usual(self, signals: Floats, rng: np.random.Generator) -> None:

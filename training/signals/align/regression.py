@@ -12,12 +12,15 @@ from training.signals.align.situations import limited, state_features
 
 _LOG_ODDS_OF_MEANING_IT = np.log((1 - noise.SLIP) / noise.SLIP)
 _LEAST_NOISE = 0.05**2
+_FELT = 1.3  # an aim further past the limit than this is no greater a mistake
+_FAINT = 0.4  # a person learns less from signals whose mean square is under this
 
 
 class Rows(NamedTuple):
     features: Floats  # the signal, the scaled state, and 1
     bends: Floats
     responses: Floats
+    learned: Floats | float = 0.0  # how far each hypothesis's aim has moved since that step
 
 
 class Forecast(NamedTuple):
@@ -69,12 +72,12 @@ class Regression:
         return informed
 
     def aims(self, pool: Pool, rows: Rows) -> Floats:
-        aims: Floats = self._seen(pool["curve"], rows) @ pool["coefficients"].mT
+        aims: Floats = self.seen(pool["curve"], rows) @ pool["coefficients"].mT - rows.learned
         return aims
 
     def forecast(self, pool: Pool, rows: Rows) -> Forecast:
-        features = self._seen(pool["curve"], rows)
-        aims = features @ pool["coefficients"].mT
+        features = self.seen(pool["curve"], rows)
+        aims = features @ pool["coefficients"].mT - rows.learned
         # The aim's slope in each coefficient and in each bend of the curve.
         design = np.empty((*pool["coefficients"].shape[:2], len(rows.features), self._unknowns))
         design[..., : self.width] = features[:, None]
@@ -115,6 +118,16 @@ class Regression:
             self._sizes + 2
         )
         return {**pool, **fit}
+
+    def lesson(self, pool: Pool, steps: Steps) -> Floats:
+        """The change in coefficients that would mend these steps, by way of the gains alone."""
+        rows = self.rows(steps)
+        features = self.seen(pool["curve"], rows)
+        mistakes = self.informed(steps) - limited(features @ pool["coefficients"].mT, _FELT)
+        features[..., self._channels :] = 0
+        spread = features.mT @ features + _FAINT * len(steps.signals) * np.eye(self.width)
+        change: Floats = np.linalg.solve(spread, features.mT @ mistakes).mT
+        return change
 
     def _expected(self, pool: Pool) -> Floats:
         """The prior mean. A lamp that shows the cue is likely to span its range, however turned."""
@@ -165,7 +178,7 @@ class Regression:
             "curve": curve + curve_step[..., 0],
         }
 
-    def _seen(self, curve: Floats, rows: Rows) -> Floats:
+    def seen(self, curve: Floats, rows: Rows) -> Floats:
         features = rows.features[None].repeat(len(curve), axis=0)
         bent = curve @ rows.bends.reshape(-1, perception.BENDS).T
         features[..., : self._channels] += bent.reshape(len(curve), -1, self._channels)

@@ -62,3 +62,10 @@ def inverted(
         "knots": knots,
         "slopes": slopes,
     }
+
+
+def evened(gains: Floats) -> Floats:
+    """The nearest gains that are equally strong every way, and draw a full response with ease."""
+    left, strengths, right = np.linalg.svd(gains, full_matrices=False)
+    even: Floats = max(strengths.mean(), _OVERSHOOT) * left @ right
+    return even
