@@ -48,7 +48,9 @@ def state_to_pin(scenario, options):
             try:
                 eventually(lambda: "rig1" in operator.devices)
                 operator.command("rig1", Start(spec))
-                operator.wait(lambda: operator.devices["rig1"].phase == "ended", 600)
+                operator.close()  # a real device does not share its interpreter with one
+                while device.status.last.phase != "ended":
+                    time.sleep(0.5)
             finally:
                 Attempt.signal = signal
                 device.stop()
