@@ -6,6 +6,7 @@ import pytest
 from device.scenarios.highway import Highway
 from device.scenarios.treasure import Treasure
 from tests.training.signals.aligning import Decoder, Driver, Guesser, Walker, excess, play
+from training.people.network import NetworkPerson
 from training.signals.align import make_align
 from training.signals.align.situations import situations
 from training.signals.fixed import FixedLamp
@@ -209,3 +210,13 @@ def test_the_misread_chance_is_near_the_rate_of_wrong_responses():
     sure = foretold < 0.12
     assert abs(foretold[sure].mean() - wrong[sure].mean()) < 0.04
     assert abs(foretold[~sure].mean() - wrong[~sure].mean()) < 0.12
+
+
+def test_a_vague_reader_who_is_still_learning_soon_gets_the_plain_lamp_back():
+    fixed, plain = FixedLamp(HIGHWAY), []
+    for seed in range(4):
+        person = NetworkPerson("highway", 1, np.random.default_rng(seed))
+        person.pretrain(fixed.policy(), 100)
+        learner, _ = play(HIGHWAY, person, 35, seed)
+        plain.append(np.allclose(shown(learner), shown(fixed)))
+    assert sum(plain) >= 3

@@ -25,6 +25,7 @@ _CLEAR_GAIN = 0.3  # the share of its miss that must be saved for the fixed lamp
 _STRUGGLING = 0.2  # the miss from which a person on the fixed lamp is worth a probe
 _PLAIN_IS_WORTH = 2  # how many of a planner's margins are given up to show a plain lamp
 _IGNORING = 0.6  # the chance from which a person is treated as ignoring the lamp
+_SETTLED = 6  # interactions after a change of mind
 _HALF_LIFE = 10  # steps, of the record of how the person is really doing
 
 
@@ -87,13 +88,14 @@ class Align(Learner):
         borrowing = planner.borrows and not self._is_plain()
         contrary = self._teaching.begun and self._plan.contrary(self._taught.signals)
         was_teaching = self._teaching.active
-        self._teaching.update(ignoring, borrowing, contrary, missed[index])
+        plain = self._plain_miss() if borrowing else None
+        self._teaching.update(ignoring, borrowing, contrary, missed[index], plain)
         if ignoring:
             # Someone who does not heed the lamp yet can only learn a steady, informative one.
             self._shown = self._taught
         elif self._teaching.active:
             if not was_teaching:
-                self._taught = min(self._plain, key=lambda lamp: self._plan.miss(lamp.signals))
+                self._taught = self._better_plain()
             self._shown = self._taught
         else:
             self._shown = self._choose(self._plan, index)
@@ -131,6 +133,15 @@ class Align(Learner):
             if plan.miss(plain.signals) < miss + _PLAIN_IS_WORTH * margin:
                 return plain
         return proposed if probe or miss <= needed else shown
+
+    def _better_plain(self) -> _Lamp:
+        return min(self._plain, key=lambda lamp: self._plan.miss(lamp.signals))
+
+    def _plain_miss(self) -> float | None:
+        """None if it would be firmly misread, or if the person has only just changed their mind."""
+        signals = self._better_plain().signals
+        unsettled = self._belief.age() < _SETTLED
+        return None if unsettled or self._plan.contrary(signals) else self._plan.miss(signals)
 
     def _is_plain(self) -> bool:
         return any(self._shown is lamp for lamp in self._plain)
