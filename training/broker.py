@@ -1,16 +1,14 @@
 """The embedded broker. It has no passwords, so it listens on loopback only."""
 
-import asyncio
 import contextlib
 import logging
 import socket
-import threading
-from collections.abc import Iterator
-from concurrent.futures import Future
+from collections.abc import AsyncIterator, Iterator
 
 from amqtt.broker import Broker
 
 from device.errors import RooflightError
+from training.background import in_background
 
 _LOOPBACK = "127.0.0.1"
 
@@ -30,26 +28,17 @@ def embedded_broker(port: int | None = None) -> Iterator[str]:
         "listeners": {"default": {"type": "tcp", "bind": f"{_LOOPBACK}:{port}"}},
         "plugins": {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}},
     }
-    started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
 
-    async def serve() -> None:
-        done = asyncio.Event()
+    @contextlib.asynccontextmanager
+    async def serving() -> AsyncIterator[None]:
         try:
             broker = Broker(config)
             await broker.start()
         except Exception as error:
             cause = error.__cause__ or error
-            started.set_exception(RooflightError(f"cannot listen on port {port}: {cause}"))
-            return
-        started.set_result((asyncio.get_running_loop(), done))
-        await done.wait()
+            raise RooflightError(f"cannot listen on port {port}: {cause}") from error
+        yield
         await broker.shutdown()
 
-    thread = threading.Thread(target=asyncio.run, args=[serve()], name="broker", daemon=True)
-    thread.start()
-    loop, done = started.result()
-    try:
+    with in_background(serving(), stop_s=3):
         yield f"mqtt://{_LOOPBACK}:{port}"
-    finally:
-        loop.call_soon_threadsafe(done.set)
-        thread.join(timeout=3)

@@ -1,13 +1,11 @@
 """Starts and stops the web server."""
 
-import asyncio
 import contextlib
 import os
 import socket
 import ssl
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Future
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +14,7 @@ from aiohttp import web
 
 from device.commandline import run_as_service
 from device.errors import RooflightError
+from training.background import in_background
 from training.console import DEFAULT_HOST, DEFAULT_PORT
 from training.console.access import Access, Role, is_loopback
 from training.console.app import make_app
@@ -71,34 +70,22 @@ def running_console(
     With `may_resume` the participant's page can end a pause, for someone who has no operator.
     """
     access, tls = Access(settings.data, host, tokens), _tls(certificate)
-    started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
 
-    async def run(listener: socket.socket) -> None:
+    @contextlib.asynccontextmanager
+    async def serving(listener: socket.socket) -> AsyncIterator[None]:
         with contextlib.ExitStack() as stack:
-            try:
-                guide = stack.enter_context(Guide(settings, study_file)) if study_file else None
-                hub = Hub(settings, stack)
-                app = make_app(hub, access, StudyDesk(hub, guide) if guide else None, may_resume)
-                runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
-                await runner.setup()
-                await web.SockSite(runner, listener, ssl_context=tls).start()
-            except Exception as error:
-                started.set_exception(error)
-                return
-            started.set_result((asyncio.get_running_loop(), done := asyncio.Event()))
-            await done.wait()
+            guide = stack.enter_context(Guide(settings, study_file)) if study_file else None
+            hub = Hub(settings, stack)
+            app = make_app(hub, access, StudyDesk(hub, guide) if guide else None, may_resume)
+            runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+            await runner.setup()
+            await web.SockSite(runner, listener, ssl_context=tls).start()
+            yield
             await runner.cleanup()
 
-    with _listen(host, port) as listener:
+    with _listen(host, port) as listener, in_background(serving(listener), stop_s=5):
         url = f"{'https' if tls else 'http'}://{_name(host)}:{listener.getsockname()[1]}/"
-        thread = threading.Thread(target=asyncio.run, args=[run(listener)], daemon=True)
-        thread.start()
-        loop, done = started.result()
-        try:
-            yield Console(url, access.token_files)
-        finally:
-            loop.call_soon_threadsafe(done.set)
-            thread.join(timeout=5)
+        yield Console(url, access.token_files)
 
 
 def _listen(host: str, port: int) -> socket.socket:
