@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, final
+from typing import final
 
 import numpy as np
 
 from device.errors import RooflightError
 from device.protocol.records import MAX_MAGNITUDE, MAX_VALUES, NAME
-from device.scenarios.spaces import Box, Floats
-
-# An array of numpy, torch or ndonnx, and the module that it belongs to. Methods that take `xp`
-# are plain arithmetic on the last axis, so that one definition is run, trained and exported.
-Array = Any
-Namespace = Any
+from device.scenarios.spaces import Array, Box, Floats, Namespace
 
 
 class Scenario:
@@ -45,7 +40,7 @@ class Scenario:
 
     def centre(self, cue: Array, xp: Namespace = np) -> Array:
         """The cue within [-1, 1], placed so that opposite meanings are each other's negatives."""
-        return (cue - _like(cue, self.cue.middle, xp)) / _like(cue, self.cue.radius, xp)
+        return self.cue.scaled(cue, xp)
 
     def fixed(self, cue: Array, state: Array, xp: Namespace = np) -> Array:
         """The signal that a designer would choose for everyone."""
@@ -85,7 +80,3 @@ class Scenario:
     @property
     def knows_outcome(self) -> bool:
         return type(self).outcome is not Scenario.outcome
-
-
-def _like(array: Array, values: Floats, xp: Namespace) -> Array:
-    return xp.asarray(values, dtype=array.dtype)

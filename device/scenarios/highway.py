@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from device.scenarios.base import Array, Namespace, Scenario
-from device.scenarios.spaces import Choice, Floats
+from device.scenarios.base import Scenario
+from device.scenarios.spaces import Array, Choice, Floats, Namespace
 
 
 class Highway(Scenario):

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from device.scenarios.base import Array, Namespace, Scenario
-from device.scenarios.spaces import Box, Choice, Floats
+from device.scenarios.base import Scenario
+from device.scenarios.spaces import Array, Box, Choice, Floats, Namespace
 
 PASS, HOLD_BACK = 0, 1
 Positive = Annotated[float, Meta(gt=0, le=1e6)]

@@ -1,6 +1,7 @@
 """The ranges that truths, states and actions lie in."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +10,10 @@ from device.errors import RooflightError
 from device.protocol.records import MAX_MAGNITUDE
 
 Floats = NDArray[np.float64]
+# An array of numpy, torch or ndonnx, and the module that it belongs to. Methods that take `xp`
+# are plain arithmetic on the last axis, so that one definition is run, trained and exported.
+Array = Any
+Namespace = Any
 
 
 class Box:
@@ -28,6 +33,11 @@ class Box:
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:
         return rng.uniform(self.low, self.high, (count, self.size))
+
+    def scaled(self, values: Array, xp: Namespace = np) -> Array:
+        """`values` on a scale where this range runs from -1 to 1."""
+        middle = xp.asarray(self.middle, dtype=values.dtype)
+        return (values - middle) / xp.asarray(self.radius, dtype=values.dtype)
 
     def vector(self, value: ArrayLike) -> Floats:
         """`value` as `size` finite numbers, wherever they lie."""

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from device.scenarios.base import Array, Namespace, Scenario
-from device.scenarios.spaces import Box, Floats
+from device.scenarios.base import Scenario
+from device.scenarios.spaces import Array, Box, Floats, Namespace
 
 
 class Treasure(Scenario):

@@ -15,7 +15,7 @@ from device.protocol.records import Interaction
 from device.scenarios import Array, Floats, Namespace, Scenario
 from export.policy import Policy, Weights
 from training.learning.learner import Learner
-from training.signals.inputs import draw_situations, learner_rng, scaled
+from training.signals.inputs import draw_situations, learner_rng
 
 # Only the latest trials count: that bounds an update's cost, and people change.
 WINDOW = 80
@@ -33,7 +33,7 @@ def linear_signal(
 
 
 def _inputs(xp: Namespace, scenario: Scenario, cue: Array, state: Array) -> Array:
-    return xp.concat([scaled(xp, scenario.state, state), scenario.centre(cue, xp)], axis=-1)
+    return xp.concat([scenario.state.scaled(state, xp), scenario.centre(cue, xp)], axis=-1)
 
 
 class BayesLearner(Learner):

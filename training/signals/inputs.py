@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from device.scenarios import Array, Box, Floats, Namespace, Scenario
+from device.scenarios import Floats, Scenario
 
 _DRAWS = 2048
 
@@ -19,9 +19,3 @@ def draw_situations(scenario: Scenario, rng: np.random.Generator) -> tuple[Float
         for column in zip(*(scenario.draw(rng) for _ in range(_DRAWS)), strict=True)
     )
     return truths, scenario.cue.sample(rng, _DRAWS) if scenario.advised else truths, states
-
-
-def scaled(xp: Namespace, box: Box, rows: Array) -> Array:
-    """`rows` with the range of `box` brought to [-1, 1]."""
-    middle, radius = (xp.asarray(values, dtype=rows.dtype) for values in (box.middle, box.radius))
-    return (rows - middle) / radius

@@ -5,12 +5,11 @@ import functools
 import numpy as np
 
 from device.scenarios import Array, Floats, Namespace, Scenario
-from training.signals.align.evidence import scaled
 from training.signals.align.situations import limited, situations, state_features
 
 
 def situation_features(scenario: Scenario, cue: Array, state: Array, xp: Namespace = np) -> Array:
-    cue = scaled(cue, scenario.cue, xp)
+    cue = scenario.cue.scaled(cue, xp)
     return xp.concat([cue, state_features(scenario, state, xp), xp.ones_like(cue[:, :1])], axis=1)
 
 
@@ -26,7 +25,7 @@ def linear_form(scenario: Scenario) -> Floats:
     states = np.concatenate([states, scenario.state.sample(rng, 1000)])
     known = situation_features(scenario, cues, states)
     with np.errstate(all="ignore"):
-        informed = scaled(np.asarray(scenario.informed(cues, states, np), float), scenario.action)
+        informed = scenario.action.scaled(np.asarray(scenario.informed(cues, states, np), float))
     maps = np.zeros((known.shape[1], scenario.action.size))
     for part, responses in enumerate(informed.T):
         inside = np.abs(responses) < 1 - 1e-6
@@ -42,7 +41,7 @@ def demand(
     """The scaled informed response, and beyond its limits what it would be without them."""
     informed = xp.astype(scenario.informed(cue, state, xp), known.dtype)
     unlimited = known @ form
-    return scaled(informed, scenario.action, xp) + unlimited - limited(unlimited, 1.0, xp)
+    return scenario.action.scaled(informed, xp) + unlimited - limited(unlimited, 1.0, xp)
 
 
 def urgency(wanted: Array, xp: Namespace = np) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from device.protocol.records import Interaction
-from device.scenarios import Array, Box, Floats, Namespace
+from device.scenarios import Array, Floats
 
 # A long interaction is thinned to this many steps, so that learning from it costs no more.
 MAX_ROWS = 24
@@ -45,9 +45,3 @@ def _spread_out(signals: Floats) -> Array:
     early = 1 / np.arange(3, len(signals) + 3)
     progress = np.cumsum(moved / (moved.sum() + 1) + early / early.sum())
     return np.unique(progress.searchsorted(np.linspace(0, progress[-1], MAX_ROWS)))
-
-
-def scaled(values: Array, space: Box, xp: Namespace = np) -> Array:
-    """`values` on a scale where the space runs from -1 to 1."""
-    middle = xp.asarray(space.middle, dtype=values.dtype)
-    return (values - middle) / xp.asarray(space.radius, dtype=values.dtype)

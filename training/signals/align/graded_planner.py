@@ -7,7 +7,7 @@ from export.policy import Weights
 from training.signals.align import steering
 from training.signals.align.belief import Belief, Pool, take
 from training.signals.align.demand import demand, linear_form, situation_features, urgency
-from training.signals.align.evidence import Steps, scaled
+from training.signals.align.evidence import Steps
 from training.signals.align.graded import Graded
 from training.signals.align.noise import SLIP
 from training.signals.align.planner import Plan, Planner
@@ -62,7 +62,7 @@ class GradedPlanner(Planner):
 
     def miss(self, steps: Steps) -> float:
         informed, importance = self._aims(steps.cues, steps.states)
-        errors = scaled(steps.actions, self.scenario.action) - informed
+        errors = self.scenario.action.scaled(steps.actions) - informed
         misses = np.sort((importance * errors * errors).sum(axis=1))
         # Without the worst, so that a few slips do not take a good reader off their lamp.
         return float(misses[: len(misses) - int(0.3 * len(misses))].mean())

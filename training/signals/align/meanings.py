@@ -10,7 +10,7 @@ import numpy as np
 
 from device.scenarios import Array, Box, Choice, Floats, Namespace, Scenario
 from export.policy import Weights
-from training.signals.align.evidence import Steps, scaled
+from training.signals.align.evidence import Steps
 from training.signals.align.noise import scatter
 from training.signals.align.situations import situations
 
@@ -55,8 +55,8 @@ class Meanings:
             return np.asarray(
                 (np.abs(meant - steps.actions[:, None]) < 0.5)[..., 0] * action.count, float
             )
-        actions = scaled(steps.actions, action)[:, None]
-        return np.exp(scatter(actions, scaled(meant, action), _NOISE).log_ratio(actions))
+        actions = action.scaled(steps.actions)[:, None]
+        return np.exp(scatter(actions, action.scaled(meant), _NOISE).log_ratio(actions))
 
     def nearest_cue(self, cues: Floats) -> Array:
         offsets = (cues[:, None] - self.cues) / self.scenario.cue.radius
@@ -109,7 +109,7 @@ def _representatives(space: Box, seen: Floats) -> Floats:
         shares = (np.arange(_CUES_ON_A_LINE) + 0.5) / _CUES_ON_A_LINE
         ends = [0, *shares[1:-1], 1]
         return np.unique(np.quantile(seen, ends, axis=0, method="nearest"), axis=0)
-    points, chosen = scaled(seen, space), [0]
+    points, chosen = space.scaled(seen), [0]
     while len(chosen) < _MAX_CUES:
         chosen.append(((points[:, None] - points[chosen]) ** 2).sum(axis=-1).min(axis=1).argmax())
     return np.unique(seen[chosen], axis=0)

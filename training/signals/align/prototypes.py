@@ -11,7 +11,7 @@ import numpy as np
 from device.scenarios import Array, Choice, Floats
 from training.signals.align.belief import Pool, take
 from training.signals.align.categorical import Categorical
-from training.signals.align.evidence import Steps, scaled
+from training.signals.align.evidence import Steps
 from training.signals.align.meanings import Meanings
 from training.signals.align.situations import state_features
 
@@ -134,7 +134,7 @@ class Prototypes(Categorical):
         pull = state_features(scenario, steps.states) @ leaning[:, :-1].T + leaning[:, -1] / 2
         # Tilts the choices towards the last or the first, and still sums to 1 over them.
         tilt = np.tanh(pull, dtype=np.float32)
-        ratios: Floats = 1 + tilt * (0.96 * scaled(steps.actions, scenario.action))
+        ratios: Floats = 1 + tilt * (0.96 * scenario.action.scaled(steps.actions))
         return ratios
 
     def _usual(self, signals: Floats, rng: np.random.Generator) -> None:

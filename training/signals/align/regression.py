@@ -7,7 +7,7 @@ import numpy as np
 from device.scenarios import Array, Floats, Scenario
 from training.signals.align import noise, perception
 from training.signals.align.belief import Pool
-from training.signals.align.evidence import Steps, scaled
+from training.signals.align.evidence import Steps
 from training.signals.align.situations import limited, state_features
 
 _LOG_ODDS_OF_MEANING_IT = np.log((1 - noise.SLIP) / noise.SLIP)
@@ -63,12 +63,12 @@ class Regression:
     def rows(self, steps: Steps) -> Rows:
         states = state_features(self._scenario, steps.states)
         features = np.concatenate([steps.signals, states, np.ones((len(states), 1))], axis=1)
-        responses = scaled(steps.actions, self._scenario.action)
+        responses = self._scenario.action.scaled(steps.actions)
         return Rows(features, perception.bends(steps.signals), responses)
 
     def informed(self, steps: Steps) -> Floats:
         actions = np.asarray(self._scenario.informed(steps.cues, steps.states, np), float)
-        informed: Floats = limited(scaled(actions, self._scenario.action), 1.0)
+        informed: Floats = limited(self._scenario.action.scaled(actions), 1.0)
         return informed
 
     def aims(self, pool: Pool, rows: Rows) -> Floats:

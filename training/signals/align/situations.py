@@ -6,7 +6,6 @@ import numpy as np
 
 from device.attempt import draw
 from device.scenarios import Array, Floats, Namespace, Scenario
-from training.signals.align.evidence import scaled
 
 _COUNT = 96
 _STATE_REACH = 3.0  # a state may leave its range; beyond this it teaches nothing new
@@ -34,7 +33,7 @@ def situations(scenario: Scenario) -> tuple[Floats, Floats]:
 
 
 def state_features(scenario: Scenario, states: Array, xp: Namespace = np) -> Array:
-    return limited(scaled(states, scenario.state, xp), _STATE_REACH, xp)
+    return limited(scenario.state.scaled(states, xp), _STATE_REACH, xp)
 
 
 def limited(values: Array, reach: float, xp: Namespace = np) -> Array:

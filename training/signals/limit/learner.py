@@ -10,7 +10,7 @@ from device.scenarios import Scenario
 from export.policy import Policy
 from training.learning.learner import Learner
 from training.learning.settings import LearnerSettings, Method
-from training.signals.inputs import learner_rng, scaled
+from training.signals.inputs import learner_rng
 from training.signals.limit import losses
 from training.signals.limit.log import StepLog
 from training.signals.limit.networks import interface, limit_signal, new_networks
@@ -53,7 +53,7 @@ class LimitLearner(Learner):
         self._log.add(
             np.array(interaction.states[:-1])[chosen],
             np.array(interaction.signals)[chosen],
-            scaled(np, self._scenario.action, np.array(interaction.actions))[chosen],
+            self._scenario.action.scaled(np.array(interaction.actions))[chosen],
         )
         for _ in range(self._settings.steps):
             first, *others = self.losses().values()

@@ -6,7 +6,6 @@ import numpy as np
 
 from device.scenarios import Array, Namespace, Scenario
 from export.policy import Weights
-from training.signals.inputs import scaled
 from training.signals.limit.perceptron import Network, new_network, perceptron
 
 
@@ -51,4 +50,4 @@ def limit_signal(
 ) -> Array:
     """The interface as a policy: rows in, in the scenario's own units, and rows out."""
     theta = xp.asarray(scenario.centre(cue, xp), dtype=xp.float32)
-    return interface(xp, weights, scaled(xp, scenario.state, state).mT, theta.mT).mT
+    return interface(xp, weights, scenario.state.scaled(state, xp).mT, theta.mT).mT

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from device.scenarios import Floats, Scenario
-from training.signals.inputs import draw_situations, scaled
+from training.signals.inputs import draw_situations
 from training.signals.limit.perceptron import tensor
 
 
@@ -34,7 +34,7 @@ class Situations:
         state = self._states[rows]
         if visited is not None:
             state[: len(visited)] = visited
-        seen = scaled(np, self._scenario.state, state)
+        seen = self._scenario.state.scaled(state)
         return Batch(
             self._truths[rows],
             self._cues[rows],
