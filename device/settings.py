@@ -12,6 +12,7 @@ from device.protocol.records import MAX_CHANNELS, Name
 from device.settings_file import load_settings
 
 DEFAULT_FILE = Path("device.toml")
+MIN_RANGE_PERCENT = 10  # between the dimmest and the brightest duty
 SPI_PINS = (8, 9, 10, 11)  # the MCP3008's
 
 Pin = Annotated[int, Meta(ge=2, le=27)]
@@ -33,8 +34,10 @@ class LampSettings(Part, frozen=True, kw_only=True):
     brightest_percent: Annotated[Percent, Meta(description="The duty for signal 1.")] = 100
 
     def __post_init__(self) -> None:
-        if self.brightest_percent - self.dimmest_percent < 10:
-            raise ValueError("brightest_percent must be at least 10 above dimmest_percent")
+        if self.brightest_percent - self.dimmest_percent < MIN_RANGE_PERCENT:
+            raise ValueError(
+                f"brightest_percent must be at least {MIN_RANGE_PERCENT} above dimmest_percent"
+            )
 
 
 class InputSettings(Part, frozen=True, kw_only=True):

@@ -41,10 +41,9 @@ def plan_block(
     if scenario.name in catalogue.files:
         store.files.freeze(catalogue.files[scenario.name])
     if prior := settings.learner.population_prior:
-        from training.erasure.priors import drop_erased
+        from training.erasure.priors import freeze_without_erased
 
-        # An old copy of a prior must not bring anyone back.
-        drop_erased(store, store.files.folder / store.files.freeze(prior))
+        freeze_without_erased(store, prior)
     return BlockSpec(
         block=f"b-{secrets.token_hex(6)}",
         participant=participant,

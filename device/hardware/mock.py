@@ -26,6 +26,11 @@ def fully_wired(settings: DeviceSettings, axes: int = 7) -> DeviceSettings:
     )
 
 
+def wired_for(settings: DeviceSettings, action: Box) -> DeviceSettings:
+    """Likewise, with just the joystick axes that this action needs."""
+    return fully_wired(settings, axes=0 if action.discrete else action.size)
+
+
 class MockMCP3008(MockSPIDevice):  # type: ignore[misc]  # gpiozero has no type hints
     """Answers the chip's own SPI protocol, so that gpiozero's real MCP3008 class reads it."""
 

@@ -9,12 +9,11 @@ from device.clock import Clock
 from device.errors import RooflightError
 from device.hardware.lamp import Lamp
 from device.hardware.pins import Pins
-from device.settings import LampSettings
+from device.settings import MIN_RANGE_PERCENT, LampSettings
 
 # Steps that look about equally large.
 _RISING = (1, 2, 3, 4, 6, 8, 11, 15, 20, 26, 33, 42, 52, 65, 80)
 _FALLING = (100, 85, 70, 58, 47, 38, 30, 24, 19, 15, 11)
-_MIN_RANGE = 10
 
 Ask = Callable[[str], bool]
 
@@ -36,7 +35,7 @@ def find_range(settings: LampSettings, pins: Pins, clock: Clock, ask: Ask) -> tu
         dimmest = next((p for p in _RISING if accepts(p, "Is every light clearly lit?")), None)
         if dimmest is None:
             raise RooflightError("the lamp never showed; check its supply, its driver and its pins")
-        levels = (percent for percent in _FALLING if percent >= dimmest + _MIN_RANGE)
+        levels = (percent for percent in _FALLING if percent >= dimmest + MIN_RANGE_PERCENT)
         brightest = next((p for p in levels if accepts(p, "Is it comfortable to look at?")), None)
         if brightest is None:
             raise RooflightError(

@@ -4,16 +4,13 @@ from collections.abc import Callable
 
 from device.attempt import PolicyFault, draw
 from device.clock import Clock
+from device.errors import RooflightError
 from device.protocol.live import Scene
 from device.protocol.records import Rating
 from device.runtime.block import Block, Running
 from device.runtime.cabin import Cabin
 from device.runtime.events import EventLoop
 from device.scenarios import Floats
-
-
-class MustPause(Exception):
-    """The block cannot go on without the operator."""
 
 
 class Conductor:
@@ -32,7 +29,7 @@ class Conductor:
         self._timeouts = 0
 
     def run(self) -> None:
-        """Runs the block from wherever its log says it stands, to its end."""
+        """Runs the block from wherever its log says it stands. A RooflightError pauses it."""
         block = self._block
         while True:
             self._await_readiness()
@@ -108,11 +105,11 @@ class Conductor:
         self._timeouts = 0 if answer else self._timeouts + 1
         attempt.advance(shown, *(answer or (None, None)))
         if self._timeouts >= self._pacing.timeouts_to_pause:
-            raise MustPause(f"no response to {self._timeouts} steps in a row")
+            raise RooflightError(f"no response to {self._timeouts} steps in a row")
 
     def _scene(self) -> Scene:
         answer = self._cabin.ask(self._block, "scene", self._pacing.response_s)
         if answer is None:
-            raise MustPause("the simulator did not send the next scene")
+            raise RooflightError("the simulator did not send the next scene")
         scene: Scene = answer.value
         return scene

@@ -17,7 +17,7 @@ from device.protocol.messages import Command, Stored, Welcome, fingerprint
 from device.protocol.status import DeviceStatus
 from device.protocol.topics import RigChannel
 from device.runtime.cabin import Cabin
-from device.runtime.conductor import Conductor, MustPause
+from device.runtime.conductor import Conductor
 from device.runtime.desk import Desk
 from device.runtime.events import EventLoop, Interrupted
 from device.runtime.journal import Journal
@@ -92,7 +92,7 @@ class Device:
             return
         try:
             Conductor(block, self.cabin, self.loop, self.clock, self._is_patient).run()
-        except (MustPause, RooflightError) as error:
+        except RooflightError as error:
             self.desk.pause(str(error))
         except Interrupted:
             raise

@@ -72,7 +72,7 @@ class LocalLab:
 
 
 def lab_name(store: Store) -> str:
-    """A lab of its own, so that this trainer never acknowledges a real rig's records."""
+    """A lab of its own, so that it can share a broker with a real trainer."""
     return f"demo-{store.database.identity[:6]}"
 
 

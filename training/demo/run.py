@@ -11,7 +11,7 @@ import click
 from msgspec.structs import replace
 
 from device.clock import Clock, HurriedClock, SimulatedClock
-from device.hardware.mock import fully_wired
+from device.hardware.mock import wired_for
 from device.protocol.records import BlockSpec, Interaction, Pacing, Void
 from device.runtime.device import Device
 from device.runtime.driver import SimulatedDriver
@@ -49,7 +49,7 @@ def run_demo(
         code, who = new_code("me"), "you, with the lamp on your screen"
     else:
         pacing, seed = _SIMULATED_PACING, seed or 0
-        rig, seat = fully_wired(rig, _axes(scenario)), _seat(person, scenario)
+        rig, seat = wired_for(rig, scenario.action), _seat(person, scenario)
         clock = HurriedClock(_SPEED) if pages else SimulatedClock()
         code, who = new_code("sim"), f"a simulated person ({person}) on mock pins"
     settings = replace(settings, pacing=pacing)
@@ -80,10 +80,6 @@ def _serving(settings: Settings, port: int, me: bool) -> Iterator[None]:
         if me:
             click.secho(f"Open this to drive: {console.screen_url}", bold=True)
         yield
-
-
-def _axes(scenario: Scenario) -> int:
-    return 0 if scenario.action.discrete else scenario.action.size
 
 
 def _seat(person: str, scenario: Scenario) -> Callable[[Device], object]:

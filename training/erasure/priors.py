@@ -28,3 +28,8 @@ def drop_erased(store: Store, prior: Path) -> bool:
     for code in erased:
         file.erase_from_prior(prior, code)
     return bool(erased)
+
+
+def freeze_without_erased(store: Store, prior: Path) -> None:
+    """An old copy of a prior must not bring anyone back."""
+    drop_erased(store, store.files.folder / store.files.freeze(prior))

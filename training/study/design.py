@@ -8,7 +8,7 @@ import msgspec
 
 from device.errors import RooflightError
 from device.userfile import read_text
-from training.erasure.priors import drop_erased, remaining_profiles
+from training.erasure.priors import freeze_without_erased, remaining_profiles
 from training.store.store import PERSONAL_TABLES, Store
 from training.study.file import Study
 
@@ -30,7 +30,7 @@ def keep_design(store: Store, study: Study, simulated: bool) -> None:
     store.database.sql.execute("INSERT OR REPLACE INTO studies VALUES (?, ?, ?)", row)
     for learner in (study.practice, *study.conditions):
         if prior := learner.population_prior:
-            drop_erased(store, store.files.folder / store.files.freeze(prior))
+            freeze_without_erased(store, prior)
 
 
 def forget_rehearsal(store: Store, study: str) -> None:

@@ -153,8 +153,7 @@ class Guide:
     @_in_turn
     def wording(self, block: str | None) -> dict[str, str]:
         """What the screen says during that block, on top of its scenario's own wording."""
-        query = "SELECT scenario FROM study_blocks WHERE block = ?"
-        names = [name for (name,) in self._sql.execute(query, [block])]
+        names = self._tasks_of(block)
         own = next((task.wording for task in self.study.scenarios if task.name in names), {})
         return self.study.wording | own
 
@@ -166,9 +165,8 @@ class Guide:
     @_in_turn
     def question_ids(self, block: str) -> list[str]:
         """Those asked after the block, in order, whether or not its form is still open."""
-        query = "SELECT scenario FROM study_blocks WHERE block = ?"
-        tasks = self.store.database.sql.execute(query, [block]).fetchall()
-        return [item.id for (task,) in tasks for item in self.study.questionnaire.items(task)]
+        asked = self.study.questionnaire
+        return [item.id for task in self._tasks_of(block) for item in asked.items(task)]
 
     @_in_turn
     def save_answers(self, block: str, answers: Mapping[str, int | None]) -> None:
@@ -207,6 +205,11 @@ class Guide:
         with self.store.database.write() as sql:
             query = "UPDATE participants SET dropped = ? WHERE participant = ? AND dropped IS NULL"
             sql.execute(query, [reason[:MAX_TEXT], code])
+
+    def _tasks_of(self, block: str | None) -> list[str]:
+        """The study's name for the block's scenario, if it planned that block."""
+        query = "SELECT scenario FROM study_blocks WHERE block = ?"
+        return [name for (name,) in self._sql.execute(query, [block])]
 
     def _require_unchanged(self) -> None:
         if not self.simulated:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from device.clock import SimulatedClock
 from device.errors import RooflightError
-from device.hardware.mock import fully_wired
+from device.hardware.mock import wired_for
 from device.hardware.pins import open_pins
 from device.person import Person
 from device.protocol.codec import digest, encode
@@ -29,11 +29,10 @@ RIG = "rehearsal"
 def run_block(store: Store, spec: BlockSpec, scenario_files: list[Path], person: Person) -> None:
     """Returns once the whole block is in the store."""
     trainer = _Trainer(store, spec)
-    action = trainer.learner.scenario.action
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         rig = DeviceSettings(rig=RIG, data=folder, scenarios=scenario_files)
-        rig = fully_wired(rig, axes=0 if action.discrete else action.size)
+        rig = wired_for(rig, trainer.learner.scenario.action)
         journal, pins = Journal(folder), open_pins(rig.gpio)
         assert pins is not None
         stack.callback(journal.database.close)
