@@ -137,6 +137,14 @@ def test_the_belief_is_drawn_step_by_step(bench, visit):
     )
 
 
+def test_a_rigs_own_problem_is_shown_while_it_lasts(bench, visit):
+    troubles = visit(bench.console.url).locator(".troubles")
+    bench.lab.device.problem = MARKUP
+    expect(troubles).to_have_text(f"The rig has a problem: {MARKUP}")
+    bench.lab.device.problem = ""
+    expect(troubles).to_be_empty()
+
+
 def test_both_pages_ride_out_a_lost_broker(bench, mosquitto, visit):
     bench.start("highway")
     board, screen = visit(bench.console.url), visit(bench.console.screen_url)

@@ -66,7 +66,7 @@ export function rigCard(name, send) {
     body.hidden = foot.hidden = !device.online;
     element.classList.toggle("empty", !device.block);
     draw("heading", heading, device, learning?.method, learning?.strategy, rig.look);
-    draw("troubles", troubles, device.policy_refused, learning?.problem);
+    draw("troubles", troubles, device.problem, device.policy_refused, learning?.problem);
     redraw(parts["lamp-now"], lights, () => {
       const figure = lampNow(lights);
       showLamp = figure.show;
@@ -123,9 +123,10 @@ function heading(device, method, strategy, look) {
   ];
 }
 
-const troubles = (refused, problem) => [
+const troubles = (problem, refused, unlearnable) => [
+  problem && html("p", { class: "bad" }, `The rig has a problem: ${problem}`),
   refused && html("p", { class: "bad" }, `The rig refused a policy: ${refused}`),
-  problem && html("p", { class: "bad" }, `No policy can be made: ${problem}`),
+  unlearnable && html("p", { class: "bad" }, `No policy can be made: ${unlearnable}`),
 ];
 
 /** The picture is kept from signal to signal, so that its pulse and sweep do not jump. */
