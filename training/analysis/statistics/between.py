@@ -26,24 +26,28 @@ from rooflight.training.analysis.statistics.results import (
 
 
 def welch_anova(groups: Scores) -> Anova | None:
-    """For two groups, its F is the square of Welch's t."""
     samples = [complete(scores)[:, 0] for scores in groups.values()]
+    if not (welch := welch_f(samples)):
+        return None
+    (f, df_error, p), eta = welch, partial_eta_squared(*pooled_f(samples))
+    return Anova(f, len(samples) - 1, df_error, p, eta, sum(map(len, samples)))
+
+
+def welch_f(samples: list[Floats]) -> tuple[float, float, float] | None:
+    """F, its error degrees of freedom, and p. For two groups, F is the square of Welch's t."""
     if len(samples) < 2 or min(map(len, samples)) < 2:
         return None
     if len(samples) == 2:  # the t-test can also bear one group that does not vary
-        (test,) = welch_tests(groups)
+        test = _welch("", "", samples[0], samples[1], UNLIMITED)
         if test.t is None or test.df is None or test.p is None:
             return None
-        f, df_error, p = test.t**2, test.df, test.p
-    elif all(map(_varies, samples)):
-        from statsmodels.stats.oneway import anova_oneway
-
-        welch = anova_oneway(samples, use_var="unequal")
-        f, df_error, p = float(welch.statistic), float(welch.df[1]), float(welch.pvalue)
-    else:
+        return test.t**2, test.df, test.p
+    if not all(map(_varies, samples)):
         return None
-    eta = partial_eta_squared(*pooled_f(samples))
-    return Anova(f, len(samples) - 1, df_error, p, eta, sum(map(len, samples)))
+    from statsmodels.stats.oneway import anova_oneway
+
+    welch = anova_oneway(samples, use_var="unequal")
+    return float(welch.statistic), float(welch.df[1]), float(welch.pvalue)
 
 
 def pooled_f(samples: list[Floats]) -> tuple[float, int, int]:

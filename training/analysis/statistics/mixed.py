@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rooflight.device.core.scenarios import Floats
-from rooflight.training.analysis.statistics.between import pooled_f, welch_anova, welch_tests
+from rooflight.training.analysis.statistics.between import pooled_f, welch_f, welch_tests
 from rooflight.training.analysis.statistics.intervals import UNLIMITED, Limits
 from rooflight.training.analysis.statistics.results import (
     Anova,
@@ -55,11 +55,11 @@ def interaction_tests(
 def _between(means: list[Floats]) -> Anova | None:
     from scipy import stats
 
-    if not (welch := welch_anova({str(place): each for place, each in enumerate(means)})):
+    if not (welch := welch_f(means)):
         return None
-    f, df, df_error = pooled_f(means)
-    pooled = float(stats.f.sf(f, df, df_error))
-    return welch._replace(f=f, df_error=df_error, p_pooled=pooled)
+    (*_, p), pooled = welch, pooled_f(means)
+    eta, people = partial_eta_squared(*pooled), sum(map(len, means))
+    return Anova(*pooled, p, eta, people, p_pooled=float(stats.f.sf(*pooled)))
 
 
 def _within(tables: list[Floats]) -> list[Anova]:
