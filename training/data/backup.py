@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import sqlite3
+import time
 from pathlib import Path
 
 from rooflight.device.core.database import StorageError
@@ -14,6 +15,8 @@ from rooflight.training.data.store import FILE_NAME, Store
 
 # Databases are not copied as files. The demo's journal is a rig's, and no part of the data.
 _LEFT_OUT = shutil.ignore_patterns("*.sqlite*", "*.lock", ".*", "demo-rig", f"{SET_ASIDE}*")
+# An empty file, named by the time. It stays with the copy when that is restored.
+_MARK = "backed-up-"
 
 
 def back_up(store: Store, target: Path) -> int:
@@ -35,6 +38,7 @@ def back_up(store: Store, target: Path) -> int:
             store.database.sql.backup(copy)
         # After the store, because a file is in place before any block names it.
         shutil.copytree(store.folder, partial, ignore=_LEFT_OUT, dirs_exist_ok=True)
+        (partial / f"{_MARK}{time.strftime('%Y-%m-%d-%H%M')}").touch(mode=0o600)
         with Store(partial) as written:
             written.verify()
             blocks = len(written.blocks())
@@ -49,6 +53,16 @@ def back_up(store: Store, target: Path) -> int:
     finally:
         shutil.rmtree(partial, ignore_errors=True)
     return blocks
+
+
+def backup_cautions(data: Path) -> list[str]:
+    """For a folder that is a backup, or was restored from one. No card can bring these back."""
+    return [
+        f"This data folder comes from a backup, so it lacks any void, set-aside or drop-out that "
+        f"was recorded on the workstation after that. Make those again, then delete {mark.name} "
+        "from the folder."
+        for mark in sorted(data.glob(f"{_MARK}*"))
+    ]
 
 
 def _flush(path: Path) -> None:

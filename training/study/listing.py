@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from rooflight.training.data.backup import backup_cautions
 from rooflight.training.data.store import Store
 from rooflight.training.study.design import stored_studies
 from rooflight.training.study.file import Study
@@ -65,7 +66,7 @@ def shortcomings(store: Store) -> list[str]:
             f"The enrolment, consent and answers of {_some(codes)} are missing. To recover their "
             "order, give the study file that they ran under to `rooflight report`."
         )
-    return lines
+    return lines + backup_cautions(store.folder)
 
 
 def _some(names: list[str]) -> str:

@@ -120,6 +120,23 @@ def test_after_a_restore_the_card_gives_back_enrolments_and_the_study_goes_on(tm
         assert [session.enrol(True).place for _ in range(2)] == [1, 3]
 
 
+@pytest.mark.slow
+def test_a_restored_folder_says_that_it_lacks_later_corrections(tmp_path):
+    with open_session(tmp_path) as session:
+        block = finish_block(session, session.enrol(True).code).block
+        say(tmp_path, "data", "backup", "--out", tmp_path / "backup")
+        mending.set_aside(session.store, block, "the lamp was covered")
+    export = (tmp_path, "data", "export", "--out", tmp_path / "out")
+    assert "from a backup" not in say(*export)
+    restore(tmp_path)
+    (mark,) = (tmp_path / "data").glob("backed-up-*")
+    say(tmp_path, "report", "--out", tmp_path / "report.html")
+    for said in say(*export), (tmp_path / "report.html").read_text():
+        assert "lacks any void, set-aside or drop-out" in said and mark.name in said
+    mark.unlink()
+    assert "from a backup" not in say(*export)
+
+
 def test_blocks_that_a_rig_sends_again_bring_their_enrolment_with_them(tmp_path):
     with open_session(tmp_path) as session:
         say(tmp_path, "data", "backup", "--out", tmp_path / "backup")

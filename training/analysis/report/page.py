@@ -16,6 +16,7 @@ from rooflight.training.analysis.report.corrections import corrections
 from rooflight.training.analysis.report.people import Row, describe
 from rooflight.training.analysis.report.sample import Sample, choose_sample
 from rooflight.training.analysis.report.sections import Section, make_reader, make_sections
+from rooflight.training.data.backup import backup_cautions
 from rooflight.training.data.staging import staged
 from rooflight.training.data.store import Store
 from rooflight.training.study.listing import UNPLACED
@@ -50,6 +51,7 @@ def write_report(
         corrections=mended,
         orders=_orders(sample),
         missing=_missing(sample),
+        cautions=backup_cautions(store.folder),
         erased=erased,
         rejected=rejected,
         written=time.strftime("%Y-%m-%d %H:%M %Z"),
