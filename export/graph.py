@@ -11,13 +11,14 @@ import numpy as np
 import onnx
 from numpy.typing import DTypeLike
 from onnx import numpy_helper
-from onnxscript.optimizer import optimize
+from spox._future import ValuePropBackend, value_prop_backend
 from spox.opset.ai.onnx import v17 as operators
 
 from rooflight.device.core.attempt import policy_contract
 from rooflight.device.core.errors import RooflightError
 from rooflight.device.core.scenarios import Array, Scenario
 from rooflight.export.policy import Policy, SignalFunction, Weights
+from rooflight.export.simplify import simplified
 
 # The oldest onnxruntime that the Pi may have runs these.
 OPSET, IR_VERSION = 21, 10
@@ -66,7 +67,8 @@ def _trace(policy: Policy, values: Weights) -> onnx.ModelProto:
     inputs = {name: _argument((1, width)) for name, width in input_widths.items()}
     weights = {name: _argument(value.shape, value.dtype) for name, value in values.items()}
     try:
-        with _plain_matmul():
+        # With its usual backend, ndonnx starts onnxruntime and its threads for every constant.
+        with _plain_matmul(), value_prop_backend(ValuePropBackend.REFERENCE):
             results = policy.forward(ndonnx, weights, inputs)
     except Exception as error:
         raise RooflightError(
@@ -78,9 +80,8 @@ def _trace(policy: Policy, values: Weights) -> onnx.ModelProto:
     model = ndonnx.build(inputs | {_WEIGHT + name: w for name, w in weights.items()}, outputs)
     # Folding while the weights are still inputs makes a graph that loads several times faster,
     # and cannot drop or merge a weight because of its present value.
-    model = optimize(model)
+    model = simplified(model)
     del model.graph.input[len(inputs) :]  # the weights come back as initializers
-    del model.metadata_props[:]
     model.producer_name, model.ir_version = "rooflight", IR_VERSION
     if any(opset.domain or opset.version > OPSET for opset in model.opset_import):
         raise RooflightError(f"the policy needs operators beyond ONNX opset {OPSET}")

@@ -7,6 +7,7 @@ another that holds the SHA-256 of every byte before it, so damage shows before a
 import hashlib
 import os
 import re
+from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -163,10 +164,14 @@ class Bundle:
             raise BadBundle("it does not give its source policy's known answers")
 
 
-def load_session(payload: bytes) -> onnxruntime.InferenceSession:
+def load_session(payload: bytes, simplify_to: Path | None = None) -> onnxruntime.InferenceSession:
+    """A graph is run as it stands, unless the workstation asks to save a simpler one."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # more would spin
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if simplify_to:  # the basic level keeps to standard operators, and suits any processor
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        options.optimized_model_filepath = str(simplify_to)
     options.log_severity_level = 4
     # Weights outside the file would otherwise be looked for in the working directory.
     options.add_session_config_entry(
