@@ -121,7 +121,7 @@ class Block:
         reveal_s = self.stopwatch.at(self.log.clock.now())
         self.log.write(msgspec.structs.replace(record, reveal_s=reveal_s))
         self.running = None
-        self.policies.confirm(running.bundle)
+        self.policies.note_success(running.bundle)
 
     def abort(self, reason: str) -> None:
         if self.running is not None:

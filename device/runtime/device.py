@@ -127,6 +127,8 @@ class Device:
         if view.phase == "waiting" and self.clock.network_now() > self._repeat_view_at:
             self._send_view(view)
         self._uplink.tick(block)
+        if block is not None:
+            block.policies.confirm()
         status = DeviceStatus(
             online=True,
             rig=self.settings.rig,

@@ -18,6 +18,7 @@ class Policies:
         self._spec, self._scenario, self._journal = spec, scenario, journal
         self.refused = ""
         self._faulty: tuple[str, str] | None = None  # the hash, and what it did
+        self._ran: Bundle | None = None  # a whole interaction, and is not yet confirmed
         self._first = self._check(journal.get("first", spec.block))
         self._confirmed = self._check(journal.get("confirmed", spec.block))
         self.newest = self._check(journal.get("installed", spec.block)) or self._confirmed
@@ -49,11 +50,16 @@ class Policies:
                     return candidate
         return bundle
 
-    def confirm(self, bundle: Bundle) -> None:
+    def note_success(self, bundle: Bundle) -> None:
         """It has run a whole interaction."""
-        if bundle is not self._confirmed:
-            self._confirmed = bundle
+        self._ran = bundle
+
+    def confirm(self) -> None:
+        """Acts on the last success. That takes a while, so it waits until the record is sent."""
+        bundle, self._ran = self._ran, None
+        if bundle and bundle is not self._confirmed:
             self._journal.put("confirmed", self._spec, bundle.payload)
+            self._confirmed = bundle
 
     def reject(self, bundle: Bundle, fault: str) -> None:
         """It passed its checks but failed in use."""
