@@ -100,6 +100,8 @@ def _plain_matmul() -> Iterator[None]:
         if threading.get_ident() != thread:
             return usual(left, right)
         right = ndonnx.asarray(right, dtype=left.dtype)
+        if right.ndim == 1:  # onnxruntime's MatMul is five times slower by a vector
+            return ndonnx.sum(left * right, axis=-1)
         return ndonnx.asarray(operators.matmul(left.unwrap_spox(), right.unwrap_spox()))
 
     ndonnx.Array.__matmul__ = matmul
