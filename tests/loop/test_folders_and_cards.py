@@ -92,13 +92,13 @@ def test_no_mistake_with_a_card_loses_or_falsifies_a_record(lab):
     assert lab.store.entries(spec.block) == true_log
     lab.store.erase("P-GONE")
     assert tell_rigs(lab.store, lab.settings.broker) == set()
-    assert lab.store.rigs() == {RIG: False}
+    assert lab.store.cards.rigs() == {RIG: False}
 
     lab.kill(clone)
     lab.until(online=False)
     assert b"P-GONE" in on_disk(home) and b"p-gone" in on_disk(home)
     device = lab.device()
-    eventually(lambda: lab.store.rigs() == {RIG: True})
+    eventually(lambda: lab.store.cards.rigs() == {RIG: True})
     assert b"p-gone" not in on_disk(home).lower()
     assert b"came with [erased]" in on_disk(home)
 
@@ -117,5 +117,5 @@ def test_no_mistake_with_a_card_loses_or_falsifies_a_record(lab):
     with Store(lab.folder / "pilot", create=True) as pilot:
         pilot.erase("P-LAST")
         lab.trainer("--data", pilot.folder)
-        eventually(lambda: pilot.rigs() == {RIG: True})
+        eventually(lambda: pilot.cards.rigs() == {RIG: True})
     assert b"P-LAST" in on_disk(home) and b"lost?" in on_disk(home)

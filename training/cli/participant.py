@@ -23,7 +23,7 @@ def list_(settings: Settings) -> None:
 
     with Store(settings.data) as store:
         rows, erased = [HEADINGS, *everyone(store)], len(store.erased())
-        behind = sorted(rig for rig, obeyed in store.rigs().items() if not obeyed)
+        behind = sorted(rig for rig, obeyed in store.cards.rigs().items() if not obeyed)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())

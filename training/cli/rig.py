@@ -118,7 +118,7 @@ def remove(lab: "Lab", file: Path, name: str) -> None:
     lab.remove(name)
     if file.exists() and ((data := read_settings(file).data) / FILE_NAME).exists():
         with Store(data) as store:
-            store.forget_rig(name)
+            store.cards.forget(name)
     click.echo("Erasure can no longer reach its card, so wipe that if you have it.")
     click.echo(f"Closed the accounts of {name}. {_RELOAD}")
 
@@ -131,7 +131,7 @@ def forget(settings: Settings, name: str) -> None:
     from rooflight.training.data.store import Store
 
     with Store(settings.data) as store:
-        if name not in store.rigs():
+        if name not in store.cards.rigs():
             raise RooflightError(f"{settings.data} knows no rig {name!r}")
-        store.forget_rig(name)
+        store.cards.forget(name)
     click.echo(f"Forgot the cards of {name}. Each counts again once the trainer hears from it.")

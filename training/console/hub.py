@@ -68,7 +68,7 @@ class Hub:
 
     def known_rigs(self) -> list[str]:
         """Online or not. A broker that has been restarted may have forgotten some."""
-        return sorted({*self.operator.devices, *self.store.rigs()})
+        return sorted({*self.operator.devices, *self.store.cards.rigs()})
 
     def scenarios(self) -> dict[str, Scenario]:
         """Those that a block can be started with, by name."""

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from rooflight.device.core.protocol.records import MAX_TEXT
 from rooflight.device.core.protocol.redaction import redact_text
+from rooflight.training.data.erased import read_erased
 
 What = Literal[
     "voided",
@@ -39,8 +40,7 @@ def add_correction(
     seq: int | None = None,
 ) -> str:
     """Call it within a write. Returns the reason as it is kept."""
-    erased = [each for (each,) in sql.execute("SELECT fingerprint FROM erased")]
-    reason = redact_text(reason.strip()[:MAX_TEXT], erased)
+    reason = redact_text(reason.strip()[:MAX_TEXT], read_erased(sql))
     row = [participant, what, block, seq, reason, time.time()]
     sql.execute("INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
     return reason

@@ -1,4 +1,4 @@
-"""An erasure within the store's tables. Call these within a write."""
+"""An erasure within the store's tables."""
 
 import sqlite3
 import time
@@ -7,12 +7,24 @@ from typing import Any
 
 import msgspec
 
+from rooflight.device.core.database import Database
+from rooflight.device.core.protocol.messages import Erasures
 from rooflight.device.core.protocol.redaction import fingerprint, redact, redact_text
 from rooflight.training.data.schema import PERSONAL_TABLES
 
 
+def read_erased(sql: sqlite3.Connection) -> list[str]:
+    return [each for (each,) in sql.execute("SELECT fingerprint FROM erased")]
+
+
+def read_erasures(database: Database) -> Erasures:
+    """What each card must carry out."""
+    imported = [block for (block,) in database.sql.execute("SELECT block FROM imported")]
+    return Erasures(database.identity, read_erased(database.sql), imported)
+
+
 def refuse(sql: sqlite3.Connection, fingerprints: Iterable[str]) -> None:
-    """Take no more of these people's records."""
+    """Take no more of these people's records. Call it, and the next, within a write."""
     rows = [(each, time.time()) for each in fingerprints]
     sql.executemany("INSERT OR IGNORE INTO erased VALUES (?, ?)", rows)
 

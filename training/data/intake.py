@@ -66,7 +66,7 @@ class _Batch:
             if erased:
                 self.result.erased += 1
                 return
-            if rig not in (None, entry.rig) and not self._renamed(entry.rig, rig):
+            if rig not in (None, entry.rig) and not self.store.cards.renamed(entry.rig, rig):
                 raise BadMessage(f"it came from rig {rig} but names rig {entry.rig}")
             self._check(entry)
             if not self._insert(entry, payload):
@@ -115,13 +115,6 @@ class _Batch:
             return False
         query = "SELECT 1 FROM imported WHERE block = ?"
         return self.sql.execute(query, [entry.block]).fetchone() is None
-
-    def _renamed(self, old: str, new: str | None) -> bool:
-        query = (
-            "SELECT 1 FROM cards AS a JOIN cards AS b USING (card) "
-            "WHERE card != '' AND a.rig = ? AND b.rig = ?"
-        )
-        return self.sql.execute(query, [old, new]).fetchone() is not None
 
     def _check(self, entry: Entry) -> None:
         if (block := self._block(entry.block)) is None:

@@ -1,43 +1,23 @@
-"""The workstation's database of log entries. Several processes may have it open."""
+"""A data folder: its database, its files, and who is in it. Several processes may have it open."""
 
 import contextlib
-import itertools
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
-
-import msgspec
+from typing import NamedTuple
 
 from rooflight.device.core.database import Damaged, Database, is_damage
 from rooflight.device.core.errors import RooflightError
 from rooflight.device.core.files import replace_file
 from rooflight.device.core.protocol.messages import Erasures
-from rooflight.device.core.protocol.records import (
-    Ended,
-    Entry,
-    Event,
-    Interaction,
-    Rating,
-    Started,
-    Void,
-)
 from rooflight.device.core.protocol.redaction import fingerprint
-from rooflight.training.data.corrections import (
-    Correction,
-    read_corrections,
-    read_voids,
-    why_set_aside,
-)
-from rooflight.training.data.erased import erase_rows
+from rooflight.training.data.cards import Cards
+from rooflight.training.data.erased import erase_rows, read_erased, read_erasures
 from rooflight.training.data.files import FrozenFiles
-from rooflight.training.data.flaws import find_flaw
-from rooflight.training.data.history import History, Logged, StoredBlock, Trial, read_trials
+from rooflight.training.data.history import StoredBlock
+from rooflight.training.data.logs import BlockLogs
 from rooflight.training.data.schema import PERSONAL_TABLES, SCHEMA
 
-T = TypeVar("T")
 FILE_NAME = "store.sqlite"
 IDENTITY_FILE = "identity"  # the folder's id, for when the store is past reading
-_ENTRY, _LOGGED = msgspec.json.Decoder(Entry), msgspec.json.Decoder(Logged)
 
 
 class Rejected(NamedTuple):
@@ -47,14 +27,13 @@ class Rejected(NamedTuple):
     payload: bytes
 
 
-class Store:
+class Store(BlockLogs):
     def __init__(self, data: Path, create: bool = False) -> None:
         if not create and not (data / FILE_NAME).exists():
             raise RooflightError(f"{data} holds no Rooflight data; check --data")
-        self.folder = data
-        self.database = Database(data / FILE_NAME, SCHEMA)
-        self.files = FrozenFiles(data)
-        self._sql = self.database.sql
+        super().__init__(Database(data / FILE_NAME, SCHEMA))
+        self.folder, self.files = data, FrozenFiles(data)
+        self.cards = Cards(self.database)
         with contextlib.suppress(OSError):  # the disk may be full
             noted, identity = data / IDENTITY_FILE, self.database.identity.encode()
             if not noted.exists() or noted.read_bytes() != identity:
@@ -72,42 +51,10 @@ class Store:
     def close(self) -> None:
         self.database.close()
 
-    def verify(self) -> None:
-        """Reads all of it, and raises Damaged unless it is sound."""
-        if self._sql.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-            raise Damaged(self.database.path, SCHEMA, "it fails SQLite's integrity check")
-        for _ in self._decoded(_ENTRY, self._sql.execute("SELECT payload FROM entries")):
-            pass
-
     def codes(self) -> list[str]:
         """Everyone of whom anything is held."""
         held = " UNION ".join(f"SELECT participant FROM {table}" for table in PERSONAL_TABLES)
         return [code for (code,) in self._sql.execute(held) if code]
-
-    def blocks(self, participant: str | None = None) -> list[StoredBlock]:
-        """In the order in which they reached the workstation."""
-        if participant is None:
-            return self._starts("TRUE")
-        return self._starts("participant = ?", participant)
-
-    def latest_blocks(self, count: int, not_on: str) -> list[StoredBlock]:
-        """The newest first, without those of one rig."""
-        latest = (
-            "id IN (SELECT id FROM entries INDEXED BY starts WHERE seq = 0 "
-            f"AND json_extract(CAST(payload AS TEXT), '$.rig') != ? ORDER BY id DESC LIMIT {count})"
-        )
-        return self._starts(latest, not_on)[::-1]
-
-    def block(self, block: str) -> StoredBlock | None:
-        return next(iter(self._starts("block = ?", block)), None)
-
-    def spec_as_written(self, block: str) -> str:
-        """Its JSON, without the defaults of fields that later releases added."""
-        query = (
-            "SELECT json_extract(CAST(payload AS TEXT), '$.event.spec') FROM entries "
-            "WHERE block = ? AND seq = 0"
-        )
-        return str(self._sql.execute(query, [block]).fetchone()[0])
 
     def find_block(self, participant: str, block: str | None = None) -> StoredBlock:
         """The block that a user means. They need name it only if the participant has several."""
@@ -120,72 +67,6 @@ class Store:
             raise RooflightError(f"choose one of {participant}'s blocks with --block: {choices}")
         return named[0]
 
-    def entries(self, block: str) -> list[Entry]:
-        """In the order in which they happened."""
-        return self.arrivals(block)[0]
-
-    def arrivals(self, block: str, after: int = 0) -> tuple[list[Entry], int]:
-        """The entries stored since the mark `after`, in order of `seq`, and the next mark."""
-        rows = self._sql.execute(
-            "SELECT payload, id FROM entries INDEXED BY arrivals WHERE block = ? AND id > ?",
-            [block, after],
-        ).fetchall()
-        entries = sorted(self._decoded(_ENTRY, rows), key=lambda e: e.seq)
-        return entries, max((mark for _, mark in rows), default=after)
-
-    def history(self, block: str) -> History:
-        return History(list(self.trials(block)), self.ended(block))
-
-    def trials(self, block: str) -> Iterator[Trial]:
-        """In order, without holding a long block in memory."""
-        remarks = itertools.chain(self.late_voids(block), self.events(block, Rating, Void))
-        return read_trials(self.events(block, Interaction), remarks)
-
-    def late_voids(self, block: str) -> list[Logged]:
-        """Those made on the workstation. Having no place in the log, each takes its target's."""
-        voids = read_voids(self._sql, block)
-        return [Logged(seq, 0.0, Void(seq, reason)) for seq, reason in voids.items()]
-
-    def set_aside(self, block: str) -> str:
-        """Why the operator does not want it counted. Empty if they do."""
-        return why_set_aside(self._sql, block)
-
-    def corrections(self, participant: str | None = None) -> list[Correction]:
-        return read_corrections(self._sql, participant)
-
-    def ended(self, block: str) -> Ended | None:
-        entry = self._end(block)
-        return entry.event if entry and isinstance(entry.event, Ended) else None
-
-    def _end(self, block: str) -> Logged | None:
-        query = (
-            "SELECT payload FROM entries INDEXED BY ends WHERE block = ? AND type = 'ended' "
-            "ORDER BY seq LIMIT 1"
-        )
-        return next(self._decoded(_LOGGED, self._sql.execute(query, [block]).fetchall()), None)
-
-    def events(self, block: str, *kinds: type[Event]) -> Iterator[Logged]:
-        """The block's entries of these kinds, in order."""
-        rows = self._sql.execute(
-            "SELECT payload FROM entries WHERE block = ? "
-            f"AND type IN ({', '.join('?' * len(kinds))}) ORDER BY seq",
-            [block, *(kind.tag() for kind in kinds)],
-        )
-        return self._decoded(_LOGGED, rows)
-
-    def is_whole(self, block: str) -> bool:
-        return not self.flaw(block)
-
-    def flaw(self, block: str) -> str:
-        """Why it is not whole. Empty if it is."""
-        end = self._end(block)
-        return find_flaw(self._sql, block, end.seq if end else None)
-
-    def with_gaps(self) -> list[str]:
-        """The blocks that lack an entry from before their latest."""
-        query = "SELECT block FROM entries GROUP BY block HAVING count(*) <= max(seq)"
-        return [block for (block,) in self._sql.execute(query)]
-
     def bundles(self, participant: str) -> Path:
         """Where `rooflight retrain` puts their bundles, so that erasure can find them."""
         return self.folder / "bundles" / participant
@@ -196,7 +77,7 @@ class Store:
 
     def erased(self) -> list[str]:
         """The fingerprints of everyone erased."""
-        return [row[0] for row in self._sql.execute("SELECT fingerprint FROM erased")]
+        return read_erased(self._sql)
 
     def is_erased(self, participant: str) -> bool:
         query = "SELECT 1 FROM erased WHERE fingerprint = ?"
@@ -209,42 +90,4 @@ class Store:
         self.database.scrub()
 
     def erasures(self) -> Erasures:
-        imported = [block for (block,) in self._sql.execute("SELECT block FROM imported")]
-        return Erasures(self.database.identity, self.erased(), imported)
-
-    def rigs(self) -> dict[str, bool]:
-        """Every rig ever heard from, and whether each of its cards has done every erasure."""
-        query = "SELECT rig, min(erasures = ?) FROM cards GROUP BY rig"
-        wanted = [self.erasures().digest]
-        return {rig: bool(done) for rig, done in self._sql.execute(query, wanted)}
-
-    def note_rig(self, rig: str, erasures: str, card: str = "") -> None:
-        with self.database.write(durable=False) as sql:
-            if card:
-                sql.execute("DELETE FROM cards WHERE rig = ? AND card = ''", [rig])
-                # It may have had another name before.
-                sql.execute("UPDATE cards SET erasures = ? WHERE card = ?", [erasures, card])
-            sql.execute("INSERT OR REPLACE INTO cards VALUES (?, ?, ?)", [rig, card, erasures])
-
-    def forget_rig(self, rig: str) -> None:
-        with self.database.write() as sql:
-            sql.execute("DELETE FROM cards WHERE rig = ?", [rig])
-
-    def _starts(self, condition: str, *values: str) -> list[StoredBlock]:
-        rows = self._sql.execute(
-            f"SELECT payload, received FROM entries WHERE seq = 0 AND {condition} ORDER BY +id",
-            values,
-        ).fetchall()
-        blocks = []
-        for entry, (_, received) in zip(self._decoded(_ENTRY, rows), rows, strict=True):
-            start = entry.event
-            assert isinstance(start, Started)
-            blocks.append(StoredBlock(start.spec, entry.rig, received, entry.time, start.origin))
-        return blocks
-
-    def _decoded(self, decoder: "msgspec.json.Decoder[T]", rows: Iterable[Any]) -> Iterator[T]:
-        try:
-            for row in rows:
-                yield decoder.decode(row[0])
-        except (msgspec.DecodeError, UnicodeDecodeError, TypeError) as error:
-            raise Damaged(self.database.path, SCHEMA, "a record is garbled") from error
+        return read_erasures(self.database)

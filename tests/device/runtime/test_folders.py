@@ -31,7 +31,7 @@ def short_block(rig, block, code, note="fine"):
 def erase(rig, code):
     rig.store.erase(code)
     rig.trainer.receiver.refresh()
-    yield lambda: all(rig.store.rigs().values())
+    yield lambda: all(rig.store.cards.rigs().values())
 
 
 @scripted
@@ -137,15 +137,15 @@ def test_a_card_of_the_first_release_sends_its_backlog_and_what_the_store_lost(r
 
 @scripted
 def test_erasure_waits_for_every_card_of_a_name_until_it_is_forgotten(rig):
-    rig.store.note_rig("rig1", NO_ERASURES, card="wiped")
+    rig.store.cards.note("rig1", NO_ERASURES, card="wiped")
     rig.store.erase("P01")
     rig.trainer.receiver.refresh()
     yield 5
-    assert rig.store.rigs() == {"rig1": False}
+    assert rig.store.cards.rigs() == {"rig1": False}
     forget = ["rig", "forget", "rig1", "--data", str(rig.store.folder)]
     assert CliRunner().invoke(main, forget).exit_code == 0
     yield 5
-    assert rig.store.rigs() == {"rig1": True}
+    assert rig.store.cards.rigs() == {"rig1": True}
 
 
 @scripted

@@ -209,7 +209,7 @@ def test_every_notice_takes_the_wording_and_the_language(tmp_path, mosquitto, vi
         page = visit(f"{bench.console.origin}/screen")
         sees(page, wording["token_title"])
         assert page.evaluate("[document.documentElement.lang, document.dir]") == ["ar", "rtl"]
-        bench.lab.store.note_rig("offline-rig", "")
+        bench.lab.store.cards.note("offline-rig", "")
         page.goto(bench.console.screen_url)
         sees(page, wording["choose_rig"])  # though only one is online
         page.get_by_role("link", name="demo").click()

@@ -38,7 +38,7 @@ def test_a_rehearsal_is_marked_takes_no_real_order_and_freezes_nothing(tmp_path)
         trials = [trial for spec in specs for trial in store.trials(spec.block)]
         assert len({trial.interaction.states[0][0] for trial in trials}) == 12  # no draw twice
         assert all(trial.trust is not None and not trial.interaction.stale for trial in trials)
-        assert store.rigs() == {}
+        assert store.cards.rigs() == {}
     with open_session(tmp_path, SHORT.replace("interactions = 2", "interactions = 9")) as session:
         assert session.enrol(True).order.number == 1
         assert len(session.participants()) == 1

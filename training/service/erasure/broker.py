@@ -30,7 +30,7 @@ def tell_rigs(store: Store, broker: BrokerSettings) -> set[str]:
             for rig, status in operator.devices.items()
             if status.online and status.protocol == PROTOCOL
         }
-    waiting, obeyed = online & store.rigs().keys(), set()
+    waiting, obeyed = online & store.cards.rigs().keys(), set()
     erasures, deadline = store.erasures(), time.monotonic() + _RIGS_S
     with _listening(broker) as (link, inbox):
         while waiting and (left := deadline - time.monotonic()) > 0:
@@ -44,13 +44,13 @@ def tell_rigs(store: Store, broker: BrokerSettings) -> set[str]:
                 hello: Hello = decode(event.payload, Hello)
                 if hello.card is None:
                     continue
-                store.note_rig(rig, hello.erasures, hello.card)
+                store.cards.note(rig, hello.erasures, hello.card)
                 if hello.erasures != erasures.digest:
                     welcome = Welcome(run=hello.run, erase=erasures)
                     link.publish(link.topics.rig(rig, "welcome"), encode(welcome))
                     continue
                 waiting.remove(rig)
-                if store.rigs()[rig]:  # one card does not speak for another of the same name
+                if store.cards.rigs()[rig]:  # one card does not speak for another of the same name
                     obeyed.add(rig)
     return obeyed
 

@@ -15,6 +15,7 @@ from rooflight.device.core.errors import RooflightError
 from rooflight.device.core.protocol.broker import BrokerSettings
 from rooflight.device.core.protocol.records import NAME
 from rooflight.device.runtime import journal
+from rooflight.training.data.cards import NEVER_HEARD
 from rooflight.training.data.priors import drop_erased, known_priors
 from rooflight.training.data.rebuild import set_aside
 from rooflight.training.data.salvage import clear_scratch
@@ -25,7 +26,6 @@ from rooflight.training.service.local_rigs import DEMO_JOURNAL, DEMO_RIG, REHEAR
 from rooflight.training.service.operator import Unreachable
 from rooflight.training.settings import Settings
 
-_NEVER_HEARD = ""  # in place of the erasures that a card has confirmed
 NEVER_REACHED = (
     "exports, reports, pictures and bundles that you wrote to other folders",
     "copies that you made of a fitted prior, unless a block or study has used them",
@@ -87,8 +87,8 @@ def erase(settings: Settings, participant: str) -> Outcome:
             outcome.done.append("the store: their records, consent, order and answers")
         if not store.is_erased(participant):
             return outcome
-        for rig in rigs - {DEMO_RIG, REHEARSAL_RIG, *store.rigs()}:
-            store.note_rig(rig, _NEVER_HEARD)  # its records came by import, and its card has them
+        for rig in rigs - {DEMO_RIG, REHEARSAL_RIG, *store.cards.rigs()}:
+            store.cards.note(rig, NEVER_HEARD)  # its records came by import, and its card has them
         _erase_files(store, settings, participant, DEMO_RIG in rigs, outcome)
         local = bool(rigs) and rigs <= {DEMO_RIG, REHEARSAL_RIG}
         _erase_elsewhere(store, settings.broker, participant, local, outcome)
@@ -121,8 +121,8 @@ def _erase_files(
             demo, erasures = journal.Journal(folder), store.erasures()
             with contextlib.closing(demo.database):
                 demo.erase(erasures)
-            store.forget_rig(DEMO_RIG)  # its one card has another name if the folder has moved
-            store.note_rig(DEMO_RIG, erasures.digest, demo.card)
+            store.cards.forget(DEMO_RIG)  # its one card has another name if the folder has moved
+            store.cards.note(DEMO_RIG, erasures.digest, demo.card)
 
 
 def _erase_elsewhere(
@@ -131,16 +131,14 @@ def _erase_elsewhere(
     """Someone `local` took part only in demos and rehearsals, so the broker may be away."""
     obeyed: set[str] = set()
     # With only rehearsals, demos and imports, and no broker set up, there is none to ask.
-    heard = "SELECT 1 FROM cards WHERE rig != ? AND erasures != ?"
-    connected = store.database.sql.execute(heard, [DEMO_RIG, _NEVER_HEARD]).fetchall()
-    if broker != BrokerSettings() or connected:
+    if broker != BrokerSettings() or store.cards.heard() - {DEMO_RIG}:
         with contextlib.suppress(Unreachable) if local else outcome.trying("the broker"):
             obeyed = tell_rigs(store, broker)
             for name in (broker.lab, demo_lab(store)):
                 clear_retained(replace(broker, lab=name), participant)
             outcome.done.append(f"the retained messages at {broker.url}")
     # A running trainer's own note of a rig may lag a second behind what the rig has told us.
-    for rig, noted in sorted(store.rigs().items()):
+    for rig, noted in sorted(store.cards.rigs().items()):
         if noted or rig in obeyed:
             outcome.done.append(f"rig {rig}")
         else:

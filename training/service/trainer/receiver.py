@@ -70,11 +70,7 @@ class Receiver:
             self._offsets.hear(rig, hello.heard.sent_at, hello.clock, heard_at)
         stamp = Stamp(self.run, next(self._serials), time.monotonic())
         self.presence.mark(rig, hello, stamp)
-        noted = "SELECT 1 FROM cards WHERE rig = ? AND card = ? AND erasures = ?"
-        if not self._store.database.sql.execute(
-            noted, [rig, hello.card, hello.erasures]
-        ).fetchall():
-            self._store.note_rig(rig, hello.erasures, hello.card)
+        self._store.cards.note(rig, hello.erasures, hello.card)
         if hello.erasures != self.erasures.digest or hello.holdings:
             self.refresh()  # the rig may have heard of an erasure before we have
         erased = hello.erasures == self.erasures.digest

@@ -172,7 +172,7 @@ class Trainer:
             self._pool.close()
         if receiver.erasures.fingerprints != self._restated_for:
             self._restated_for = receiver.erasures.fingerprints
-            self._pool.restate(self._store.rigs())
+            self._pool.restate(self._store.cards.rigs())
         refusal, refused_at = self._refusal
         problems = [
             self._disk_problem,
