@@ -56,6 +56,7 @@ DEVICE = (
     _flag("online", "Online", device_class="connectivity"),
     _text("phase", "Phase", icon="mdi:state-machine"),
     _text("reason", "Reason", icon="mdi:information-outline"),
+    _text("problem", "Problem", icon="mdi:alert-outline"),
     _text("scenario", "Scenario", icon="mdi:road-variant"),
     _flag("simulated", "Simulated person", icon="mdi:robot"),
     _number("completed", "Completed", "interactions"),

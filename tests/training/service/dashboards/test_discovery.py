@@ -43,6 +43,12 @@ def test_a_zero_is_a_value_and_a_share_is_a_percentage():
     assert states == ["0.0", "0.0", "45.7"]
 
 
+def test_a_rigs_own_problem_is_shown_by_default():
+    status = DeviceStatus(online=True, rig="r", problem="its card is full")
+    assert render(RIG["device_problem"], status) == "its card is full"
+    assert RIG["device_problem"].get("enabled_by_default", True)
+
+
 @given(st.text(min_size=1, max_size=5), st.integers(0, 400))
 def test_text_is_cut_to_home_assistants_limit(piece, times):
     status = DeviceStatus(online=True, rig="r", reason=piece * times)
