@@ -10,7 +10,7 @@ from typing import Literal
 from rooflight.device.core.database import Database, StorageError
 from rooflight.device.core.protocol.codec import digest, encode
 from rooflight.device.core.protocol.messages import Erasures, Holding
-from rooflight.device.core.protocol.records import BlockSpec, Entry, Interaction
+from rooflight.device.core.protocol.records import BlockSpec, Entry, Interaction, with_store
 from rooflight.device.core.protocol.redaction import fingerprint, redact
 from rooflight.device.runtime.journal_erasure import erase_rows
 from rooflight.device.runtime.journal_schema import SCHEMA
@@ -76,11 +76,7 @@ class Journal:
                         sql.execute("DELETE FROM slots WHERE name = 'draft'")
                 for row, store in self._unmarked.items():
                     sql.execute("UPDATE entries SET stored = 1 WHERE id = ?", [row])
-                    sql.execute(
-                        "UPDATE blocks SET store = ? "
-                        "WHERE store IS NULL AND block = (SELECT block FROM entries WHERE id = ?)",
-                        [store, row],
-                    )
+                    _give_block(sql, row, store)
             self._unwritten.clear()
             self._unmarked.clear()
 
@@ -209,3 +205,13 @@ class Journal:
         self.problem = f"{cause}; free some space on the device's disk, then resume"
         with contextlib.suppress(OSError):
             self._reserve.unlink()
+
+
+def _give_block(sql: sqlite3.Connection, row: int, store: str) -> None:
+    """If that entry's block has no data folder, it gets this one, and all its entries say so."""
+    its_block = "block = (SELECT block FROM entries WHERE id = ?)"
+    query = f"UPDATE blocks SET store = ? WHERE store IS NULL AND {its_block}"
+    if sql.execute(query, [store, row]).rowcount:
+        rows = sql.execute(f"SELECT id, payload FROM entries WHERE {its_block}", [row])
+        named = [(with_store(payload, store), each) for each, payload in rows]
+        sql.executemany("UPDATE entries SET payload = ? WHERE id = ?", named)

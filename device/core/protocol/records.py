@@ -1,9 +1,10 @@
 """A block's log. The device writes it, the trainer stores it, and all else is derived from it."""
 
+import re
 from collections.abc import Sized
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, field
+from msgspec import Meta, field, json
 
 from rooflight.device.core.look import DEFAULT_LOOK, Look
 from rooflight.device.core.protocol.codec import Lasting, StrictStruct, digest
@@ -217,3 +218,12 @@ class Entry(Lasting, frozen=True):
         if isinstance(self.event, Interaction):
             return self.event.status == "complete"
         return isinstance(self.event, Started | Rating | Void)
+
+
+# An entry's last fields. The spec in a block's start has a `store` too.
+_STORE = re.compile(rb'"store":(?:null|"[\w-]+")(?=(?:,"(?:previous|format)":[^,{}]+)*}\Z)')
+
+
+def with_store(payload: bytes, store: str | None) -> bytes:
+    """An encoded entry that names this data folder. Every other byte stays as it was."""
+    return _STORE.sub(b'"store":' + json.encode(store), payload)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import msgspec
 
-from rooflight.device.core.protocol.records import MAX_TEXT
+from rooflight.device.core.protocol.records import MAX_TEXT, with_store
 
 MARK = "[erased]"
 _MAX_CODE = 40
@@ -67,8 +67,11 @@ def redact(payload: bytes, fingerprints: Collection[str]) -> bytes:
 
 
 def same_record(one: bytes, other: bytes) -> bool:
-    """Whether they differ by redaction at most: a card and a store may know different erasures."""
-    if one == other:
+    """Whether they differ only as a card's copy and a store's may.
+
+    Each may know other erasures, and the card may since have named the block's data folder.
+    """
+    if one == other or (one := with_store(one, None)) == (other := with_store(other, None)):
         return True
     redacted = MARK.encode() in one or MARK.encode() in other
     return redacted and _FREE_TEXT.sub(rb'\1""', one) == _FREE_TEXT.sub(rb'\1""', other)

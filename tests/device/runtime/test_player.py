@@ -169,6 +169,34 @@ def test_a_block_of_no_folder_goes_whole_to_the_first_that_takes_any_of_it(rig):
     yield lambda: rig.store.is_whole(block)
 
 
+@scripted
+def test_what_was_logged_before_a_folder_took_the_block_goes_to_no_other(rig):
+    rig.connected = False
+    offer(rig, "overtake", store=None)
+    yield from confirm(rig)
+    yield from rig.step()
+    yield from rig.step()
+    yield rig.phase("ended")
+    block = rig.device.commands.block.spec.block
+
+    # The first trainer stores three entries, but confirms only one before it is swapped.
+    rig.connected, rig.trainer_stores = True, False
+    yield 0.5
+    sent = [("rig1", payload) for topic, payload in rig.sent if topic.endswith("/record")]
+    rig.deliver("stored", rig.trainer.receiver.take(sent[:1])["rig1"])
+    rig.trainer.receiver.take(sent[1:3])
+    yield lambda: rig.journal.backlog == len(sent) - 1 > 2
+    rig.new_trainer("another")
+    rig.trainer_stores = True
+    yield 5
+    assert rig.store.entries(block) == []
+    rig.new_trainer()
+    yield lambda: not rig.journal.backlog
+    assert rig.store.is_whole(block) and not rig.store.rejected()
+    again = import_journal(rig.store, rig.settings.data)
+    assert (again.duplicates, again.rejected) == (len(sent), 0)
+
+
 @pytest.mark.parametrize("taken", [False, True])
 @scripted
 def test_a_note_on_a_block_of_no_folder_is_redacted_on_the_card(rig, taken):

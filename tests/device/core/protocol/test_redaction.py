@@ -1,9 +1,20 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from rooflight.device.core.protocol.codec import decode, encode
-from rooflight.device.core.protocol.records import MAX_TEXT, NAME, Ended, Entry, Note, Paused, Void
+from rooflight.device.core.protocol.records import (
+    MAX_TEXT,
+    NAME,
+    Ended,
+    Entry,
+    Note,
+    Paused,
+    Started,
+    Void,
+    with_store,
+)
 from rooflight.device.core.protocol.redaction import fingerprint, redact, redact_text, same_record
 from tests.support.logs import block_spec, entry
 
@@ -36,6 +47,15 @@ def test_a_redacted_record_is_the_same_record_without_the_code(code, around, kin
     assert redact(after, erased) == after
     assert same_record(before, after)
     assert not same_record(before, record("something else"))
+
+
+@pytest.mark.parametrize("event", [Started(replace(SPEC, store=None)), Note('"store":null}')])
+def test_naming_a_records_folder_changes_nothing_else(event):
+    before = replace(entry(SPEC, int(isinstance(event, Note)), event), store=None)
+    after = with_store(encode(before), "pilot")
+    assert after == encode(replace(before, store="pilot"))
+    assert same_record(encode(before), after)
+    assert not same_record(encode(replace(before, time=before.time + 1)), after)
 
 
 def test_a_redacted_note_still_fits_its_record():
