@@ -41,7 +41,7 @@ def read_tables(
 
 class _InMemory(Tables):
     def __init__(self) -> None:
-        self._codebook = []
+        self._codebook = {}
         self.read: dict[str, Table] = {}
 
     @contextlib.contextmanager
@@ -54,7 +54,7 @@ class _InMemory(Tables):
         table |= {key: _typed(cells, key in _TEXT) for key, cells in table.items()}
 
     def write(self, name: str, columns: Columns, rows: Iterable[Sequence[object]]) -> None:
-        self._codebook += [(name, column, meaning) for column, meaning in columns.items()]
+        self._codebook[name] = columns
         table = self.read[Path(name).stem] = {column: [] for column in columns}
         for row in rows:
             for cells, cell in zip(table.values(), row, strict=True):

@@ -58,6 +58,23 @@ def write_interactions(
 ) -> int:
     """Returns how many there were. `aside` says why each block is set aside, if it is."""
     widths, parts = _layout(store, blocks)
+    count, found = _write(tables, store, blocks, aside, widths, parts)
+    # An outcome may lack a part. That is seldom so in the first interaction of every block, and
+    # writing again then is quicker than always searching first.
+    if found != parts:
+        _write(tables, store, blocks, aside, widths, found)
+    return count
+
+
+def _write(
+    tables: Tables,
+    store: Store,
+    blocks: Sequence[StoredBlock],
+    aside: Mapping[str, str],
+    widths: _Widths,
+    parts: list[str],
+) -> tuple[int, list[str]]:
+    """Returns the number of interactions, and all the parts that their outcomes have."""
     step_columns = {
         **_KEY,
         "step": "From 1",
@@ -93,7 +110,7 @@ def write_interactions(
     }
     named = (part_column(part, before | after) for part in parts)
     columns = before | dict.fromkeys(named, "A part of the loss, as the scenario names it") | after
-    count = 0
+    count, found = 0, set[str]()
     with (
         _without_collecting(),
         tables.open("interactions.csv", columns) as interactions,
@@ -107,6 +124,7 @@ def write_interactions(
             whose, trials = cells([spec.participant, spec.block]), store.trials(spec.block)
             while batch := list(itertools.islice(trials, _BATCH)):
                 count += len(batch)
+                found.update(*(trial.interaction.outcome for trial in batch))
                 keys = [f"{whose},{t.interaction.number},{t.seq},{t.status}" for t in batch]
                 starts = starts_as_of(store.database.sql, block.rig, (t.interaction for t in batch))
                 ends = _line_ends(batch, starts, about)
@@ -114,7 +132,7 @@ def write_interactions(
                 steps.write(_step_lines(keys, batch, starts, widths))
                 if spec.ratings:
                     ratings.write(_rating_lines(whose, batch, spec.simulated))
-    return count
+    return count, sorted(found - {"loss"})
 
 
 @contextlib.contextmanager

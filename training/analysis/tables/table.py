@@ -20,23 +20,22 @@ class Tables:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder = folder
-        self._codebook: list[tuple[str, str, str]] = []
+        self._codebook: dict[str, Columns] = {}  # by file
 
     def open(self, name: str, columns: Columns) -> AbstractContextManager[TextIO]:
         """For a long table, whose lines are put together from `cells`, `text` and `numbers`."""
-        self._codebook += [(name, column, meaning) for column, meaning in columns.items()]
+        self._codebook[name] = columns
         return open_csv(self.folder / name, columns)
 
     def write(self, name: str, columns: Columns, rows: Iterable[Sequence[object]]) -> None:
         with self.open(name, columns) as file:
             file.writelines(f"{cells(row)}\r\n" for row in rows)
 
-    def names(self) -> set[str]:
-        return {name for name, _, _ in self._codebook}
-
     def finish(self) -> None:
-        columns = {"file": "", "column": "", "meaning": ""}
-        self.write("codebook.csv", columns, list(self._codebook))
+        rows = [
+            (name, *each) for name, columns in self._codebook.items() for each in columns.items()
+        ]
+        self.write("codebook.csv", {"file": "", "column": "", "meaning": ""}, rows)
 
 
 def text(value: str) -> str:

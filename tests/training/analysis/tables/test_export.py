@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rooflight import read_tables
 from rooflight.device.core.protocol.records import Ended, Note, Rating, Started, Void
 from rooflight.training.analysis.tables.table import iso_time
 from rooflight.training.data.intake import take_in
@@ -101,6 +102,18 @@ def test_scenarios_of_different_sizes_share_the_tables_and_every_value_survives(
         wanted = [row for each in done for row in getattr(each, f"{name}s")[:10]]
         assert [[float(cell) for cell in row if cell] for row in cells] == wanted
     assert column(tables["participants"], "participant", "study") == [("P-ONE", "")]
+
+
+def test_a_part_of_the_outcome_that_the_first_interaction_lacked_is_exported(tmp_path):
+    with open_session(tmp_path) as session:
+        spec = session.plan(session.enrol(True).code)
+        crossed = site(2, outcome={"loss": 5.0, "crossing_onset_s": 1.25})
+        log(session, spec, [Started(spec), site(1), crossed])
+    tables, read = export(tmp_path), read_tables(tmp_path / "data")
+    assert column(tables["interactions"], "crossing_onset_s") == [("",), ("1.25",)]
+    assert read["interactions"]["crossing_onset_s"] == [None, 1.25]
+    explained = column(tables["codebook"], "file", "column")
+    assert len(set(explained)) == len(explained) == len(read["codebook"]["file"])
 
 
 @given(st.floats(0, 2**37))
