@@ -1,5 +1,7 @@
 """The table of `rooflight`'s commands."""
 
+import atexit
+import gc
 import importlib.util
 
 import click
@@ -43,6 +45,10 @@ _COMMANDS = {
 @click.version_option(package_name="rooflight")
 def main() -> None:
     """A roof lamp that learns how each person reads it, and what to advise them."""
+    # The libraries make a million objects that all stay alive. Searching them for garbage again
+    # and again as they load, and once more on the way out, would take half a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if importlib.util.find_spec("ndonnx") is None:
         raise click.ClickException(
             "this is the Pi's install, which has only rooflight-device; "

@@ -17,7 +17,7 @@ from rooflight.device.hardware.pins import open_pins
 from rooflight.device.runtime.device import Device
 from rooflight.device.runtime.journal import Journal
 from rooflight.device.runtime.simulated_person import SimulatedPerson
-from rooflight.export.bundle import export_bundle
+from rooflight.export.bundle import bundle_bytes
 from rooflight.training.data.replay import BlockLearner
 from rooflight.training.data.store import Store
 from rooflight.training.service.local_rigs import REHEARSAL_RIG
@@ -37,7 +37,7 @@ def run_block(store: Store, spec: BlockSpec, scenario_files: list[Path], person:
             raise RooflightError(f"a record was refused: {store.rejected()[-1].reason}")
         if not learner.catch_up():
             return None
-        return export_bundle(learner.learner.policy(), spec, learner.through).payload
+        return bundle_bytes(learner.learner.policy(), spec, learner.through)  # the rig checks it
 
     trainer = InlineTrainer(store, deliver, learn)
     with contextlib.ExitStack() as stack:

@@ -1,8 +1,8 @@
 """Statistics with the person as the unit: every function takes one score for each person.
 
 A missing score is NaN. What the data cannot support comes back as None or NaN, never as an error.
-scipy.stats and statsmodels are imported where they are used: they are slow to load, and
-`simulate` needs only the intervals.
+scipy and statsmodels are imported where they are used: they are slow to load, and one person's
+learning curve needs neither.
 """
 
 from rooflight.training.analysis.statistics.between import welch_anova, welch_tests

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import nctdtrinc, stdtrit
 
 from rooflight.device.core.scenarios import Floats
 
@@ -56,6 +55,8 @@ def mean_interval(scores: ArrayLike, limits: Limits = UNLIMITED) -> Interval:
     mean = float(values.mean()) if people else math.nan
     if people < 2:
         return Interval(mean, math.nan, math.nan, people)
+    from scipy.special import stdtrit
+
     half = float(stdtrit(people - 1, 1 - ALPHA / 2) * values.std(ddof=1)) / math.sqrt(people)
     return Interval(mean, mean - half, mean + half, people).within(limits)
 
@@ -69,6 +70,8 @@ def mean_curve(values: ArrayLike, limits: Limits = UNLIMITED) -> tuple[Floats, F
 
 def effect_interval(t: float, df: float, scale: float, people: int) -> Interval:
     """For the effect size `t * scale`, by inverting the noncentral t distribution."""
+    from scipy.special import nctdtrinc
+
     held = float(np.clip(t, -_LARGEST_T, _LARGEST_T))
     # So far out, the ends grow in proportion to t.
     ends = nctdtrinc(df, [1 - ALPHA / 2, ALPHA / 2], held) * (t / held if held else 1)
