@@ -12,11 +12,10 @@ from rooflight.training.learners.learner import Learner
 from rooflight.training.learners.settings import LearnerSettings
 from rooflight.training.learners.signals.inputs import learner_rng
 from rooflight.training.learners.signals.limit import losses
+from rooflight.training.learners.signals.limit.descent import Descent
 from rooflight.training.learners.signals.limit.log import StepLog
 from rooflight.training.learners.signals.limit.networks import (
-    adam,
     apply,
-    descend,
     interface_policy,
     new_networks,
     tensor,
@@ -53,7 +52,7 @@ class LimitLearner(Learner):
         if self._prior:
             self._start_on(self._prior)
         trained = [self.psi, self.phi, self.sigma] if self._adapts else [self.psi]
-        self._adam = adam(nn.ModuleList(trained), self._settings.learning_rate)
+        self._descent = Descent(nn.ModuleList(trained), self._settings.learning_rate)
 
     def observe(self, interaction: Interaction) -> None:
         chosen = ~np.array(interaction.timed_out)
@@ -66,7 +65,7 @@ class LimitLearner(Learner):
         )
         for _ in range(self._settings.steps):
             first, *others = self.losses().values()
-            descend(self._adam, sum(others, first))
+            self._descent.step(sum(others, first))
 
     def policy(self) -> Policy:
         return interface_policy(self._scenario, self.psi)
@@ -95,12 +94,12 @@ class LimitLearner(Learner):
     def _start_on(self, prior: Prior) -> None:
         count = self._settings.batch
         for steps, rate in _START:
-            optimiser = adam(self.psi, rate)
+            descent = Descent(self.psi, rate)
             for _ in range(steps):
                 anywhere = self._scenario.state.sample(self._rng, count // 2)
                 batch = self._situations.sample(count, anywhere)
                 signal = apply(self.psi, batch.seen, batch.theta)
-                descend(optimiser, losses.matching(signal, prior.example(batch)))
+                descent.step(losses.matching(signal, prior.example(batch)))
 
     def _check_dynamics(self) -> None:
         """So that a scenario that torch cannot run fails now, and not with a person in the seat."""

@@ -1,10 +1,13 @@
 """The paper's losses, under its equation numbers. Sums over samples are taken as means."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from array_api_compat import torch as standard_torch
 from torch import Tensor, nn
 
-from rooflight.device.core.scenarios import Scenario
+from rooflight.device.core.scenarios import Floats, Scenario
 from rooflight.training.learners.signals.limit.networks import apply, tensor
 
 
@@ -27,18 +30,22 @@ class Dynamics:
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
         state, action = scenario.state, scenario.action
-        self._state_shift = tensor(-state.middle / state.radius)
-        self._state_gain = tensor(1 / state.radius)
-        self._action_shift, self._action_gain = tensor(action.middle), tensor(action.radius)
-
-    def scaled(self, state: Tensor) -> Tensor:
-        return torch.addcmul(self._state_shift, state, self._state_gain)
+        self.scaled = _affine(1 / state.radius, -state.middle / state.radius)
+        self._unscaled_action = _affine(action.radius, action.middle)
 
     def step(self, truth: Tensor, state: Tensor, action: Tensor) -> Tensor:
-        action = torch.addcmul(self._action_shift, action, self._action_gain)
+        action = self._unscaled_action(action)
         # Scenarios are written to the array API standard, parts of which torch itself lacks.
         after: Tensor = self._scenario.step(truth, state, action, standard_torch).float()
         return after
+
+
+def _affine(gain: Floats, shift: Floats) -> Callable[[Tensor], Tensor]:
+    """In as few operations as it can be, since a rollout's time goes on their number."""
+    gains, shifts = tensor(gain), tensor(shift)
+    if shift.any():
+        return partial(torch.addcmul, shifts, gains)
+    return partial(torch.mul, gains) if (gain != 1).any() else torch.as_tensor
 
 
 def rollout(

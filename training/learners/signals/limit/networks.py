@@ -23,10 +23,13 @@ def tensor(values: ArrayLike) -> Tensor:
 def linear(inputs: int, outputs: int, rng: np.random.Generator) -> nn.Linear:
     """With torch's usual spread of weights, but not from its global generator."""
     layer = nn.Linear(inputs, outputs, device="meta")
-    layer.weight, layer.bias = (
-        nn.Parameter(tensor(rng.uniform(-1, 1, shape) / np.sqrt(inputs)))
+    weight, bias = (
+        tensor(rng.uniform(-1, 1, shape) / np.sqrt(inputs))
         for shape in ((outputs, inputs), outputs)
     )
+    if outputs > inputs:  # torch multiplies faster if the longer side is contiguous
+        weight = weight.T.contiguous().T
+    layer.weight, layer.bias = nn.Parameter(weight), nn.Parameter(bias)
     return layer
 
 

@@ -2,13 +2,15 @@
 
 import math
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
 
 from rooflight.device.core.scenarios.catalogue import open_scenario
 from rooflight.training.learners.signals.limit import losses
-from rooflight.training.learners.signals.limit.networks import adam, descend, tensor
+from rooflight.training.learners.signals.limit.descent import Descent
+from rooflight.training.learners.signals.limit.networks import mlp, tensor
 
 HALF = math.atanh(0.5)
 
@@ -84,7 +86,18 @@ def test_narrowness(gaps, expected):
 
 def test_a_step_that_is_not_finite_is_skipped():
     network = layer([[1, -2]], 3)
-    optimiser = adam(network, rate=0.1)
+    descent = Descent(network, rate=0.1)
     for factor in (math.inf, 1):
-        descend(optimiser, factor * sum(weight.square().sum() for weight in network.parameters()))
+        descent.step(factor * sum(weight.square().sum() for weight in network.parameters()))
     torch.testing.assert_close(network.state_dict(), layer([[0.9, -1.9]], 2.9).state_dict())
+
+
+def test_a_first_step_moves_each_weight_against_its_own_slope():
+    """A widening layer is stored by columns, which the fused step must not muddle."""
+    rng = np.random.default_rng(0)
+    network, rows = mlp([2, 5, 3], rng), tensor(rng.normal(size=(9, 2)))
+    weights = list(network.parameters())
+    slopes = torch.autograd.grad(network(rows).sum(), weights)
+    expected = [weight - 0.1 * slope.sign() for weight, slope in zip(weights, slopes, strict=True)]
+    Descent(network, rate=0.1).step(network(rows).sum())
+    torch.testing.assert_close(weights, expected)
