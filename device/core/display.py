@@ -78,6 +78,7 @@ class Display:
         self._shares = _stretched(colours.lightness(self._duties)) / 2 + 0.5
         self.scale: Callable[[Feature], Scale] = functools.cache(self._scale)
         self._plan = functools.cache(self._make_plan)
+        self._light = functools.lru_cache(maxsize=256)(self._make_light)
 
     def quantise(self, signal: Floats) -> Floats:
         """What the lamp really shows when asked for `signal`."""
@@ -90,7 +91,11 @@ class Display:
         return shown
 
     def light(self, signal: Floats) -> Light:
-        plan = self._plan(len(signal))
+        """Its arrays are shared between calls."""
+        return self._light(*signal.tolist())
+
+    def _make_light(self, *levels: float) -> Light:
+        plan, signal = self._plan(len(levels)), np.array(levels)
         fields: list[Any] = list(plan.resting)
         for field, scale, channels, segments in plan.driven:
             fields[field] = fields[field].copy()

@@ -43,6 +43,7 @@ class Lamp:
         # An earlier process may have changed it a moment ago.
         self.ready_at = clock.now() + MIN_HOLD_S
         self._light: Light | None = None
+        self._places: dict[int, slice] = {}  # under the present look, by the number of channels
         self._pixels = self.driver.pixels if self.driver else 0
         self._limit = FlashLimit(self._pixels, settings.brightest_percent / 100)
         self._fault: tuple[float, Exception] | None = None
@@ -60,7 +61,7 @@ class Lamp:
         display = self._prepared(look, channels)
         with self.lock:
             self.off()
-            self.display = display
+            self.display, self._places = display, {}
 
     @property
     def segments(self) -> list[Segment] | None:
@@ -147,7 +148,9 @@ class Lamp:
             if self.driver is not None:
                 light = self.display.light(shown)
                 if self.shown is None or len(self.shown) != len(shown):
-                    self.place = self.driver.place(self.display.look, len(shown))
+                    if len(shown) not in self._places:
+                        self._places[len(shown)] = self.driver.place(self.display.look, len(shown))
+                    self.place = self._places[len(shown)]
                     self._light, self.phases = None, np.zeros((2, len(light.duty)))
                 self._advance(self.clock.now())
                 self._light = light
