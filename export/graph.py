@@ -118,5 +118,4 @@ def _argument(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> ndonnx.A
 def _output(result: ndonnx.Array, width: int) -> ndonnx.Array:
     if result.shape == (1, 0):  # the signal of a dark lamp
         return result
-    result = ndonnx.astype(result, ndonnx.float32)
-    return result if result.shape == (1, width) else ndonnx.reshape(result, (1, width))
+    return ndonnx.reshape(ndonnx.astype(result, ndonnx.float32), (1, width))
