@@ -13,8 +13,9 @@ from rooflight.device.core.errors import RooflightError
 from rooflight.device.core.scenarios import Floats
 from rooflight.export.policy import Policy
 from rooflight.training.learners.signals.fixed import Unchanging
+from rooflight.training.learners.signals.limit.descent import Descent
 from rooflight.training.learners.signals.limit.log import StepLog
-from rooflight.training.learners.signals.limit.networks import adam, descend, linear, mlp, tensor
+from rooflight.training.learners.signals.limit.networks import linear, mlp, tensor
 from rooflight.training.simulation.session import run_session
 
 _BATCH, _STEPS, _RATE = 256, 16, 1e-3
@@ -73,7 +74,7 @@ class NetworkPerson:
                 "choose another person"
             )
         self._mind, self.rng = _MINDS[scenario](dims, rng), rng
-        self._adam = adam(self._mind.network, _RATE)
+        self._descent = Descent(self._mind.network, _RATE)
 
     def act(self, state: Floats, signal: Floats) -> Floats:
         return self._mind.act(np.concatenate([state, signal]))
@@ -84,7 +85,7 @@ class NetworkPerson:
         if len(mind.log) > _BATCH:
             for _ in range(_STEPS):
                 batch = mind.log.sample(self.rng, _BATCH, mind.recency * len(mind.log))
-                descend(self._adam, mind.loss(*batch))
+                self._descent.step(mind.loss(*batch))
 
     def pretrain(self, policy: Policy, interactions: int) -> None:
         """Practise with an unchanging interface, which leaves a bias towards others like it."""

@@ -1,7 +1,6 @@
 """The paper's three networks. Each takes and gives rows of values scaled to about [-1, 1]."""
 
 import itertools
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -44,19 +43,6 @@ def mlp(sizes: Sequence[int], rng: np.random.Generator, squash: bool = True) -> 
 def apply(network: nn.Module, *parts: Tensor) -> Tensor:
     output: Tensor = network(torch.cat(parts, dim=1))
     return output
-
-
-def adam(network: nn.Module, rate: float) -> torch.optim.Adam:
-    return torch.optim.Adam(network.parameters(), rate, fused=True)
-
-
-def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
-    optimiser.zero_grad()
-    torch.autograd.backward(loss)
-    # A user's dynamics can overflow in a rollout, and one such step would ruin every weight.
-    slopes = [weight.grad.ravel() for weight in optimiser.param_groups[0]["params"]]
-    if math.isfinite(torch.cat(slopes).square().sum()):
-        optimiser.step()
 
 
 def new_networks(
