@@ -32,8 +32,8 @@ def time_method(method, dims, logged):
     """Milliseconds to make the learner, and for each update after `logged` interactions."""
     scenario = open_scenario("treasure", dims=dims)
     settings = LearnerSettings(method=method)
-    start_up = cpu_ms(make_signal_learner, scenario, settings, 0)
-    learner = make_signal_learner(scenario, settings, 0)
+    start_up = cpu_ms(make_signal_learner, scenario, settings, 0, 15)
+    learner = make_signal_learner(scenario, settings, 0, 15)
     person = NetworkPerson("treasure", dims, person_rng(0))
     log = [record for record, _ in run_session(scenario, learner, person, 0, logged)]
     records = itertools.islice(itertools.cycle(log), TIMED)

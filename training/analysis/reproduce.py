@@ -60,7 +60,7 @@ class TaskResult(Comparison):
 
 def run_task(cohort: Cohort, pretraining: int, jobs: int | None = None) -> TaskResult:
     conditions = {
-        name: functools.partial(_pretrain_and_start, settings, pretraining)
+        name: functools.partial(_pretrain_and_start, settings, pretraining, cohort.interactions)
         for name, settings in _CONDITIONS.items()
     }
     results = simulate_paired(cohort, conditions, jobs)
@@ -71,7 +71,7 @@ def run_task(cohort: Cohort, pretraining: int, jobs: int | None = None) -> TaskR
 
 
 def _pretrain_and_start(
-    settings: LearnerSettings, pretraining: int, scenario: Scenario, person: Person
+    settings: LearnerSettings, pretraining: int, count: int, scenario: Scenario, person: Person
 ) -> Learner:
     """The person practises on one interface of the method's kind, and is tested on another."""
     assert isinstance(person, NetworkPerson)
@@ -79,8 +79,9 @@ def _pretrain_and_start(
     if pretraining:
         # align adapts at every step, so it has no one interface to practise on.
         usual = LearnerSettings(method="fixed") if settings.method == "align" else settings
-        person.pretrain(make_signal_learner(scenario, usual, practice_seed).policy(), pretraining)
-    return make_signal_learner(scenario, settings, seed)
+        practice = make_signal_learner(scenario, usual, practice_seed, pretraining)
+        person.pretrain(practice.policy(), pretraining)
+    return make_signal_learner(scenario, settings, seed, count)
 
 
 def summary(tasks: Mapping[str, TaskResult], pretraining: int) -> str:

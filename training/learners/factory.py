@@ -1,5 +1,6 @@
 """Makes the learner that the settings name, importing only what that one needs."""
 
+import functools
 import pkgutil
 from typing import Any
 
@@ -18,23 +19,22 @@ from rooflight.training.learners.settings import LearnerSettings, Method, method
 def make_learner(
     scenario: Scenario, settings: LearnerSettings, seed: int, interactions: int
 ) -> Learner:
-    """`interactions` is the length of the block, which advice is planned over."""
+    """`interactions` is the length of the block, which advice and teaching are planned over."""
     check_prior(scenario, settings)
+    signals = functools.partial(make_signal_learner, scenario, settings, seed, interactions)
     if scenario.advised:
         from rooflight.training.learners.trust.strategies import make_adviser
 
-        return make_adviser(
-            scenario, settings, interactions, lambda: make_signal_learner(scenario, settings, seed)
-        )
-    return make_signal_learner(scenario, settings, seed)
+        return make_adviser(scenario, settings, interactions, signals)
+    return signals()
 
 
-def make_signal_learner(scenario: Scenario, settings: LearnerSettings, seed: int) -> Learner:
+def make_signal_learner(
+    scenario: Scenario, settings: LearnerSettings, seed: int, interactions: int
+) -> Learner:
     settings = replace(settings, method=effective_method(scenario, settings.method))
-    row, given = (
-        method_row(settings.method),
-        asdict(settings) | {"settings": settings, "seed": seed},
-    )
+    row = method_row(settings.method)
+    given = asdict(settings) | {"settings": settings, "seed": seed, "interactions": interactions}
     with explaining_torch():
         make = pkgutil.resolve_name(f"{__package__}.signals.{row.make}")
     learner: Learner = make(scenario, *(given[name] for name in row.takes))

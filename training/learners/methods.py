@@ -14,7 +14,8 @@ class Row:
 @dataclass(frozen=True, kw_only=True)
 class MethodRow(Row):
     make: str  # what makes its learner, as module:name within `signals`
-    takes: tuple[str, ...] = ()  # its arguments after the scenario: seed, settings, or one setting
+    # Its arguments after the scenario: seed, interactions, settings, or one setting.
+    takes: tuple[str, ...] = ()
     dark: bool = False  # the lamp stays off
 
 
@@ -35,9 +36,9 @@ METHOD_TABLE = {
     "align": MethodRow(
         "the informed response, which it aims to draw rather than to convey the hidden value",
         ("adapt", "population_prior"),
-        version=2,
+        version=3,
         make="population:align_from",
-        takes=("adapt", "population_prior"),
+        takes=("adapt", "interactions", "population_prior"),
     ),
     "population": MethodRow(
         "how earlier participants read the lamp, and nothing about the person",

@@ -111,9 +111,26 @@ def test_does_not_chase_someone_who_is_correcting_themselves():
 def test_a_slow_learner_is_left_to_learn_the_plain_lamp():
     losses = [
         excess(play(HIGHWAY, SlowPupil(HIGHWAY, np.random.default_rng(0)), 100, 0, each)[1][75:])
-        for each in (Align(HIGHWAY), FixedLamp(HIGHWAY))
+        for each in (Align(HIGHWAY, interactions=100), FixedLamp(HIGHWAY))
     ]
     assert losses[0] < losses[1] + 0.03
+
+
+def test_a_long_block_starts_on_the_fixed_lamp_and_keeps_it_only_while_that_may_pay():
+    def share_fixed(styles, length):
+        person = Driver(HIGHWAY, np.random.default_rng(0), styles)
+        _, block = play(HIGHWAY, person, 30, learner=Align(HIGHWAY, interactions=length))
+        same = [
+            np.isclose(each.signals, HIGHWAY.centre(np.array(each.truth)), atol=0.05)
+            for each in block
+        ]
+        return np.mean(same[1:10]), np.mean(same[20:])
+
+    first, later = share_fixed(USUAL_STYLES, 150)
+    assert first == 1
+    assert later < 0.8  # their errors have shown that they have nothing left to learn
+    assert share_fixed(USUAL_STYLES, 15)[0] < 0.8
+    assert share_fixed(USUAL_STYLES[::-1], 150)[0] < 0.1
 
 
 def test_someone_who_comes_back_is_less_surely_known_but_keeps_their_lamp():
@@ -147,16 +164,60 @@ def test_on_a_clock_the_lamp_holds_for_the_trial_and_lag_is_not_taken_for_misrea
     assert max(each.loss for each in block[3:]) <= 2 / 24
 
 
+class Rethinking(Decoder):
+    """Heeds one light until the car has plainly braked or not, and turns it round if misled."""
+
+    def __init__(self, scenario, rng):
+        self.light, self.sign, self.speeds = rng.integers(3), -1, []
+
+    def act(self, state, signal):
+        self.speeds.append(state[1])
+        if len(self.speeds) > 18:
+            return [self.speeds[-1] < self.speeds[0]]
+        return [len(self.speeds) > 2 and self.sign * signal[self.light] > 0]
+
+    def reflect(self, truth, states, signals, actions):
+        self.sign, self.speeds = np.sign(signals[0, self.light]) * (2 * truth[0] - 1), []
+
+
+def test_on_a_clock_it_stops_chasing_someone_who_corrects_themselves_after_each_trial():
+    misled = [
+        sum(each.loss > 0.3 for each in block) for block in runs(Pedestrian(), Rethinking, 8, 10)
+    ]
+    # One mistake cannot tell them from someone who keeps their reading, but two can.
+    assert max(misled) <= 2
+
+
 def test_the_states_give_the_answer_away_only_once_the_cars_differ():
     assert given_away(HIGHWAY, HIGHWAY.cue.members())[[0, 3]] == pytest.approx([0, 1], abs=0.2)
     road = given_away(Pedestrian(), Pedestrian.truth.members())
     assert (road[:8].max(), road[-1]) == (0, 1)
 
 
-def test_someone_who_reads_a_place_sees_one_signal_for_it_in_every_state():
+def test_someone_who_reads_a_place_is_shown_it_from_nearby_and_a_little_beyond_it_from_afar():
     learner, _ = play(FLAT, Walker(FLAT, np.random.default_rng(1), place=True), 10)
-    states = FLAT.state.sample(np.random.default_rng(0), 50)
-    assert learner.policy().signals(np.tile([3.0, -2.0], (50, 1)), states).std(axis=0).max() < 0.05
+    place, rng = np.tile([3.0, -2.0], (50, 1)), np.random.default_rng(0)
+    near, far = place + rng.uniform(-1, 1, (50, 2)), FLAT.state.sample(rng, 50)
+    near, far = (learner.policy().signals(place, states) for states in (near, far))
+    assert near.std(axis=0).max() < 0.01
+    assert 0.01 < np.abs(far - near).mean() < 0.35
+
+
+class Shaky(Walker):
+    """Their hand scatters widely, even where their aim is at its limit."""
+
+    def act(self, state, signal):
+        return np.clip(super().act(state, signal), -1, 1) + self.rng.normal(0, 0.5, self.dims)
+
+
+def test_an_unsteady_hand_is_not_taken_for_a_changing_reading():
+    def beside_told(seed):
+        person, knowing = (Shaky(EIGHT, np.random.default_rng(seed)) for _ in range(2))
+        person.matrix, knowing.matrix = -np.roll(np.eye(8), 1, axis=0), np.eye(8)
+        blocks = play(EIGHT, person, 10, seed), play(EIGHT, knowing, 10, seed, FixedLamp(EIGHT))
+        return np.subtract(*(excess(block[3:]) for _, block in blocks))
+
+    assert np.mean([beside_told(seed) for seed in range(6)]) < 1
 
 
 @pytest.mark.parametrize(("scenario", "kind"), [(FLAT, Walker), (HIGHWAY, Driver)])

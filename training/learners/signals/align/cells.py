@@ -36,12 +36,31 @@ class Cells:
         self.right, self.fixed = right[common[:contexts]], fixed[:contexts]  # [context, cue, ...]
         self.shape = (len(self.right), len(self.levels), self.answers)
         self.weights = {"cues": self.cues, "right": self.right, "levels": self.levels}
+        self._listed = self._list_places()
 
     def at(self, context: Array, level: Array, answer: Array) -> Array:
         return (context * len(self.levels) + level) * self.answers + answer
 
     def locate(self, xp: Namespace, w: Weights, cue: Array, state: Array) -> tuple[Array, ...]:
         """The index of each row's context, of its cue and of its right answer."""
+        if self._listed is None:
+            return self._work_out(xp, w, cue, state)
+        pairs, places = self._listed
+        row = nearest(xp, xp.concat([cue, state], axis=1), xp.asarray(pairs))
+        return tuple(xp.take(xp.asarray(each), row, axis=0) for each in places)
+
+    def _list_places(self) -> tuple[Array, tuple[Array, ...]] | None:
+        """Every cue and state, if they are few. A look-up takes a fifth of the operations."""
+        cue, state = self._scenario.cue, self._scenario.state
+        if not (isinstance(cue, Choice) and isinstance(state, Choice)):
+            return None
+        if cue.count**cue.size * state.count**state.size > _MOST_CELLS:
+            return None
+        cues, states = zip(*itertools.product(cue.members(), state.members()), strict=True)
+        pair = np.array(cues, np.float32), np.array(states, np.float32)
+        return np.hstack(pair), self._work_out(np, self.weights, *pair)
+
+    def _work_out(self, xp: Namespace, w: Weights, cue: Array, state: Array) -> tuple[Array, ...]:
         scenario = self._scenario
         number = nearest(xp, cue, w["cues"], scenario.cue.radius)
         if not scenario.action.discrete:

@@ -14,9 +14,12 @@ from rooflight.training.learners.signals.align.model import Estimates, Model, li
 from rooflight.training.learners.signals.align.readings import habits, readings
 from rooflight.training.learners.signals.align.situations import given_away
 
+_LONG_BLOCK = 100  # interactions
+
 
 class ChoiceModel(Model):
-    belief = ("belief", "evidence", "kept", "taught", "exposure", "given", "shown", "guessing")
+    _history = ("kept", "taught", "exposure", "given", "shown", "guessing", "ahead")
+    belief = ("belief", "evidence", *_history)
     lamp = ("merit", "teaching")
 
     def __init__(self, scenario: Scenario, constants: Constants) -> None:
@@ -46,6 +49,7 @@ class ChoiceModel(Model):
         self.start = (
             traits
             | cells.weights
+            | dict(self.for_block(0))
             | {
                 "table": table,  # [reading, cell]
                 "prior": prior,  # [habit, reading], of the readings under each habit
@@ -57,7 +61,6 @@ class ChoiceModel(Model):
                 "given": waiting,  # the cell of the last answer
                 "shown": np.eye(len(levels))[fixed],  # [context and cue, level], the last one
                 "guessing": 0.0,  # interactions spent so, less those at odds with `fixed`
-                "blind": blind,
                 "agrees": agrees | blind,
                 "waiting": waiting,
                 "teachable": teachable.ravel() / scenario.steps,
@@ -74,27 +77,34 @@ class ChoiceModel(Model):
         )
         self.start |= self.plan(np, self.start)
 
+    def for_block(self, interactions: int) -> Weights:
+        """Teaching pays only over the time that is left, so a longer block is worth more of it."""
+        return {
+            "ahead": self.constants.head_start * interactions,  # counts as `guessing`, and runs out
+            "plain_bonus": self.constants.plain_bonus * min(interactions, _LONG_BLOCK),
+        }
+
     def learn(self, xp: Namespace, w: Weights, step: Step) -> Weights:
         constants, cells = self.constants, self.cells
         context, cue, right = cells.locate(xp, w, step.cue, step.state)
         level = nearest(xp, step.shown, w["levels"])
         answer = cells.answer(xp, w, step.state, step.response)
-        cell = cells.at(context, level, answer)
-        correct = xp.astype(answer == right, xp.float32)
+        cell, meant = cells.at(context, level, answer), cells.at(context, level, right)
 
         # The chance of this answer under each habit and reading.
-        kept, taught = self._tendency(xp, w, w["lags"])
+        is_right = xp.take(w["is_answer"], right, axis=0)
         known = w["watches"] * xp.take(w["given_away"], xp.astype(step.number[0, :], xp.int64))
-        heeded = (1 - constants.slips) * (1 - known) * step.answered
-        otherwise = constants.slips / cells.answers + (1 - constants.slips) * known * correct
-        otherwise = otherwise**step.answered + heeded * xp.take(taught, cell, axis=1)
-        by_reading = xp.reshape(xp.take(w["table"], cell, axis=1), (1, -1))
+        kept, taught = self._tendency(xp, w, w["lags"], known, is_right)
+        heeded = (1 - constants.slips) * step.answered
+        otherwise = (constants.slips / cells.answers) ** step.answered
+        otherwise = otherwise + heeded * xp.take(taught, cell, axis=1)
+        by_reading = xp.take(w["table"], cell, axis=1).mT
         belief = w["belief"] * (heeded * xp.take(kept, cell, axis=1) @ by_reading + otherwise)
 
         # How the person may have changed by the next step.
         ending, half = self.ending(xp, step), belief.shape[1] // 2
-        opposite = xp.concat([belief[:, half:], belief[:, :half]], axis=1)
-        belief = belief + w["shifts"] * ((1 - correct) * step.answered) * (opposite - belief)
+        shifting = belief * (w["shifts"] * self.mistaken(xp, w, step, cell, meant))
+        belief = belief - shifting + xp.concat([shifting[:, half:], shifting[:, :half]], axis=1)
         by_habit = xp.sum(belief, axis=1, keepdims=True)
         total, fresh = xp.sum(by_habit), constants.change + w["wavers"] * ending
         belief = (
@@ -105,8 +115,7 @@ class ChoiceModel(Model):
         alike = xp.take(w["alike"], level, axis=0)
         exposure = w["exposure"] + alike / self.scenario.steps
         learns, links = w["learns"] * alike, w["links"] * (exposure * ending)
-        lesson = learns * xp.take(w["is_answer"], right, axis=0)
-        lesson = lesson + links * xp.take(w["is_meant"], cue, axis=0)
+        lesson = learns * is_right + links * xp.take(w["is_meant"], cue, axis=0)
         remains = 1 - learns - links
 
         guessing = w["guessing"] + xp.reshape(belief, (-1,)) @ w["teachable"]
@@ -122,7 +131,14 @@ class ChoiceModel(Model):
             "shown": w["shown"] + situation * (_one_hot(xp, level, len(cells.levels)) - w["shown"]),
             # Well past `patience`, so that a run of bad guesses does not undo the teaching.
             "guessing": xp.minimum(xp.maximum(guessing, 0.0), 4 * constants.patience),
+            "ahead": xp.maximum(w["ahead"] - 1 / self.scenario.steps, 0.0),
         }
+
+    def mistaken(self, xp: Namespace, w: Weights, step: Step, cell: Array, meant: Array) -> Array:
+        """Whether they now learn of a mistake. On a clock they do at the end, if they misread."""
+        if self.scenario.tick_s is None:
+            return xp.astype(cell != meant, xp.float32) * step.answered
+        return (1 - xp.take(w["table"], meant, axis=1).mT) * self.ending(xp, step)
 
     def plan(self, xp: Namespace, w: Weights) -> Weights:
         (_, levels, answers), slips = self.cells.shape, self.constants.slips
@@ -130,11 +146,11 @@ class ChoiceModel(Model):
         by_habit = xp.sum(w["belief"], axis=1, keepdims=True)
         chance = xp.sum(kept * (w["belief"] @ w["table"]) + taught * by_habit, axis=0)
         chance = (1 - slips) * chance + slips / answers
-        patient = limited(xp, w["guessing"] - self.constants.patience, 0.5) + 0.5
+        patient = limited(xp, w["guessing"] + w["ahead"] - self.constants.patience, 0.5) + 0.5
         by_answer = xp.reshape(chance, (-1, levels, answers)).mT
         return {
             "merit": w["bonus"] - xp.log(1.0001 - xp.reshape(by_answer, (-1, levels))),
-            "teaching": patient * xp.sum(w["belief"] @ w["agrees"]),
+            "teaching": w["plain_bonus"] * patient * xp.sum(w["belief"] @ w["agrees"]),
         }
 
     def signal(self, xp: Namespace, _: Scenario, w: Weights, cue: Array, state: Array) -> Array:
@@ -153,18 +169,19 @@ class ChoiceModel(Model):
 
     def _choose(self, xp: Namespace, w: Weights, context: Array, cue: Array, right: Array) -> Array:
         merit = xp.take(w["merit"], context * self.cells.answers + right, axis=0)
-        bonus = self.constants.plain_bonus * w["teaching"] * w["is_fixed"]
-        bonus = bonus + self.constants.stay_bonus * w["shown"]
+        bonus = w["teaching"] * w["is_fixed"] + self.constants.stay_bonus * w["shown"]
         bonus = xp.take(bonus, context * len(self.cells.cues) + cue, axis=0)
         return xp.argmax(merit + bonus, axis=1)
 
-    def _tendency(self, xp: Namespace, w: Weights, repeats: Array) -> tuple[Array, Array]:
-        """`kept` and `taught` once guesses and repeats of the last answer are allowed for."""
+    def _tendency(
+        self, xp: Namespace, w: Weights, repeats: Array, known: Array = 0.0, right: Array = 0.0
+    ) -> tuple[Array, Array]:
+        """`kept` and `taught` once repeats, guesses and a `known` answer are allowed for."""
         last = xp.reshape(w["given"], (-1, self.cells.answers))
         fresh = 1 - repeats * xp.reshape(last @ w["siblings"], (-1,))
-        read = fresh * (1 - w["guesses"])
-        otherwise = repeats * w["given"] + (fresh - read) / self.cells.answers
-        return w["kept"] * read, w["taught"] * read + otherwise
+        read = fresh * ((1 - known) * (1 - w["guesses"]))
+        unread = known * right + (1 - known) * w["guesses"] / self.cells.answers
+        return w["kept"] * read, w["taught"] * read + fresh * unread + repeats * w["given"]
 
 
 def _one_hot(xp: Namespace, index: Array, size: int) -> Array:

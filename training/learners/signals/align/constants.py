@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Constants(NamedTuple):
     # Any person. Signals and responses are on scales from -1 to 1.
     judgement: float = 0.18  # the typical error in judging a level, as measured on real people
-    slips: float = 0.03  # the share of responses that are random, likewise
+    slips: float = 0.04  # the share of responses that are random, likewise
     backwards: float = 0.17  # of those who expect the fixed lamp, the share who reverse it
     ignoring: float = 0.02  # the prior chance that the lamp makes no difference
     change: float = 0.002  # the chance, at each step, of a new reading or habit
@@ -14,18 +14,18 @@ class Constants(NamedTuple):
 
     # Someone who chooses among a few responses.
     steady: float = 0.3  # the share of people with no habit, and of those who learn at each step
-    habit: float = 0.8  # how often someone with a habit acts on it
+    habit: float = 0.8  # how often someone with a habit acts on it, or a vague reader reads
     learning: float = 0.25  # the share of the way to the right answer that a learner goes
-    vague: float = 0.2  # how often someone who reads the lamp vaguely only guesses
     stay_bonus: float = 0.1  # for the signal last shown, against the log chance of a mistake
     end_bonus: float = 0.5  # likewise for the ends of the range
-    plain_bonus: float = 8.0  # likewise for the fixed lamp, while someone may yet learn it
+    plain_bonus: float = 0.08  # likewise for teaching the fixed lamp, by interaction of the block
     patience: float = 2.0  # the interactions of guessing after which that bonus is given
+    head_start: float = 0.1  # the share of a block for which it is given before any guessing
 
     # Someone whose response is graded.
-    usual: float = 0.3  # the prior weight of the designer's reading, as a filter and in each mean
-    other_code: float = 0.1  # the prior chance of reading a place where `fixed` shows a step
-    margin: float = 0.15  # a response this near its limit counts as at or beyond it
+    usual: float = 0.3  # how far the first guess at any reading leans towards the designer's
+    margin: float = 0.005  # the median shortfall of a response that was meant for beyond its limit
+    noise: float = 0.42  # the first guess at their noise, if they read the lamp in their own way
     noise_rate: float = 0.1  # how fast the estimate of their noise moves
     curve: float = 0.15  # the prior spread of the bend in their sense of brightness
-    overdrive: float = 1.3  # aiming this far past a limit keeps a noisy response at it
+    overdrive: float = 0.3  # how far to aim past a limit, so that a noisy response stays at it

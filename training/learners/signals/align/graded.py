@@ -30,9 +30,9 @@ class GradedModel(Model):
         heeds = np.repeat([1.0, 1.0, 1.0, 0.0], 2)
         gain = np.where(second[:, None], codes.weights["gain"], 1.0)  # [filter, action]
         expected = np.pad(codes.expected, ((0, 0), (0, 1)))
-        by_code = np.array([1 - c.other_code, c.other_code])[:: 1 if codes.shows_response else -1]
-        by_pair = (1 - c.ignoring) * np.append((1 - c.usual) * by_code, c.usual)
-        prior = np.append(by_pair, c.ignoring).repeat(2) / 2
+        # The other code goes against the designer's in every light.
+        prior = np.where(second == second[4], 1, c.backwards**channels) * heeds
+        prior = np.where(heeds, (1 - c.ignoring) * prior / prior.sum(), c.ignoring / 2)
         # Only the filters of one pair hand their estimates on to each other.
         flows = [[-c.change, c.change], [c.change, -c.change]]
         variance = np.zeros((*gain.shape, channels + 1))
@@ -42,7 +42,8 @@ class GradedModel(Model):
         mean, sign = heeds[:, None, None] * expected * c.usual, 1 - 2 * c.backwards
         mean[4:6], variance[4:6] = sign * expected, (1 - sign**2) * expected**2
         variance[:6, :, -1], variance[7, :, -1] = c.judgement**2 / gain[:6] / 4, 1
-        noise = c.judgement**2 * gain.mean(axis=1, keepdims=True)
+        # With a whole matrix to learn, too low a guess would take scatter for a new reading.
+        noise = np.repeat([c.noise, c.judgement], 4)[:, None] ** 2 * gain.mean(1, keepdims=True)
         noise[6] = 1 / 3  # the variance of a uniform response
         covariance = variance[..., None] * np.eye(channels + 1)
         self._strength = float(np.linalg.svd(expected, compute_uv=False).mean()) + 1e-6
@@ -60,7 +61,7 @@ class GradedModel(Model):
             "heeds": heeds,
             "expected": expected,
             "switches": np.eye(8) + np.kron(np.diag(heeds[::2]), flows),
-            "drift": np.array([*[c.change, c.wavering] * 3, 0, c.wavering / 4])[:, None, None],
+            "drift": np.array([*[0, c.wavering] * 3, 0, c.wavering / 4])[:, None, None],
             "wanders": np.eye(8)[7, :, None, None],  # afresh in each interaction
         }
         self.start |= self.plan(np, self.start | {"mean": heeds[:, None, None] * expected})
@@ -73,22 +74,20 @@ class GradedModel(Model):
         variance = (shared @ felt) * w["gains"] + w["noise"]
         spread = xp.sqrt(variance)
 
-        # A response at its limit says only that the intent was there or beyond: it is censored.
+        # A response near its limit may be one that was meant for beyond it, and so is censored.
         response = self.scenario.action.scaled(step.response, xp)
-        within = limited(xp, response, 1 - c.margin)
-        side = xp.sign(response - within)
-        error = (within - (w["mean"] @ felt) * w["gains"] - w["second"][:, None] * offset) / spread
-        error, censored = limited(xp, error, 20.0), side != 0
+        predicted = (w["mean"] @ felt) * w["gains"] + w["second"][:, None] * offset
+        side, error = xp.sign(response), (response - predicted) / spread
         # Logistic stand-ins for the normal's tail and its moments, as ONNX has no quick exact ones.
-        odds = xp.exp(1.6 * error * side)
+        odds = xp.exp(1.6 * limited(xp, (1 - side * predicted) / spread, 20.0))
         tail = 1 + 2.6 * odds
-        pull = xp.where(censored, side * xp.log(tail) / 1.6, error)
-        grip = xp.where(censored, 0.9 - 0.9 / tail, 1.0)
-        surprise = xp.where(censored, 1 + odds, math.sqrt(2 * math.pi) * spread)
-        surprise = xp.log(surprise) + xp.where(censored, 0.0, error * error / 2)
-        as_slip = c.slips * xp.exp(xp.sum(xp.abs(side)) * math.log(c.margin)) / 2**size
-        meant = xp.exp(-xp.sum(surprise, axis=1, keepdims=True)) * (1 - c.slips)
-        chance = meant + as_slip
+        beyond = c.margin / (1 + c.margin - side * response) ** 2 / (1 + odds)
+        density = beyond + xp.exp(error * error / -2) / (math.sqrt(2 * math.pi) * spread)
+        censored = beyond / density
+        pull = error + censored * (side * xp.log(tail) / 1.6 - error)
+        grip = 1 - censored * (0.1 + 0.9 / tail)
+        meant = xp.exp(xp.sum(xp.log(density), axis=1, keepdims=True)) * (1 - c.slips)
+        chance = meant + c.slips / 2**size
         counts = meant / chance * step.answered
 
         mean = w["mean"] + shared * (counts * pull / spread)[..., None]
@@ -140,15 +139,16 @@ class GradedModel(Model):
     def signal(self, xp: Namespace, _: Scenario, w: Weights, cue: Array, state: Array) -> Array:
         overdrive = self.constants.overdrive
         demand, message = self._codes(xp, w, cue, state)
-        aim = limited(xp, demand, overdrive)
-        aim = aim + w["second_code"] * (message - aim)
+        right = limited(xp, demand, 1.0)
+        # Under either code, aiming past a limit keeps a noisy response at it.
+        aim = right + w["second_code"] * (message - right) + limited(xp, demand - right, overdrive)
         matrix, bias = w["reading"][:, :-1].mT, w["reading"][:, -1]
         # Where the lamp cannot draw it all, the part that has furthest to go comes first.
         urgency = xp.maximum(demand * demand, 1.0)
         urgency = urgency / xp.max(urgency, axis=1, keepdims=True)
         felt = limited(xp, (aim - bias) @ w["inverse"], 1.0)
         for _step in range(2):  # of projected gradient descent
-            short = aim - limited(xp, felt @ matrix + bias, overdrive)
+            short = aim - limited(xp, felt @ matrix + bias, 1 + overdrive)
             felt = limited(xp, felt + (urgency * short) @ w["inverse"], 1.0)
         return _bent(felt, -w["curve"])
 
@@ -160,7 +160,7 @@ class GradedModel(Model):
         response = self.scenario.action.scaled(recent.response)
         predicted = felt @ mean.T * gain + w["second"][best] * offset
         error = response - predicted
-        usable = (np.abs(response) < 1 - self.constants.margin) & (error**2 < 9 * noise)
+        usable = (np.abs(response) < 0.85) & (error**2 < 9 * noise)  # not censored, and no slip
         precision = (usable * recent.answered / noise).T  # [action, step]
         effect = ((1 - felt**2) / (1 - w["curve"] ** 2) @ mean.T * gain).T
         weighted = felt.T * precision[:, None]

@@ -21,20 +21,23 @@ _RECENT_STEPS = 150  # that are kept for the refit
 
 
 class Align(Learner):
-    """`scenario` must know the informed response. `start` replaces some of the first weights."""
+    """`scenario` must know the informed response, and `interactions` is the length of the block.
+
+    `start` replaces some of the first weights.
+    """
 
     def __init__(
         self,
         scenario: Scenario,
         adapt: str = "step",
+        interactions: int = 15,
         constants: Constants | None = None,
         start: Weights | None = None,
     ) -> None:
         self._model = model = model_for(scenario, constants or Constants())
         memory = model.memory(hold=adapt == "interaction" or scenario.tick_s is not None)
         self._policy = Policy(scenario, model.signal, model.start, memory=memory)
-        if start is not None:
-            self._plan({**model.start, **start})
+        self._plan({**model.start, **model.for_block(interactions), **(start or {})})
         self._start = self._policy.weights
         self._recent: Step | None = None
         self._after_each: Sequence[Weights] = []

@@ -43,6 +43,10 @@ class Model(ABC):
     @abstractmethod
     def estimates(self, w: Weights) -> Estimates: ...
 
+    def for_block(self, interactions: int) -> Weights:
+        """Those of the first weights that depend on the block's length."""
+        return {}
+
     def refit(self, w: Weights, recent: Step) -> Weights:
         """New values for what changes only between interactions, from a row for each step."""
         return {}

@@ -23,7 +23,7 @@ def habits(constants: Constants, timed: bool) -> dict[str, Array]:
         "links": constants.habit,  # the levels shown with the cue, once that is revealed
         "watches": constants.habit,  # the states, which may give the answer away
         "wavers": constants.wavering,  # to a new reading between interactions
-        "guesses": constants.vague,  # instead of reading the lamp
+        "guesses": 1 - constants.habit,  # instead of reading the lamp
         "ignores": 1.0,  # the lamp, and acts on a new guess in each interaction
     }
     table = np.vstack([np.zeros(len(traits)), np.diag([*traits.values()])])
@@ -32,7 +32,8 @@ def habits(constants: Constants, timed: bool) -> dict[str, Array]:
     columns["lags"] = np.maximum(columns["repeats"], constants.habit * timed)
     if timed:  # nothing tells whether a response is right until the end, and most people watch
         columns["watches"][1:] = constants.habit
-        columns |= {name: 0 * columns[name] for name in ("learns", "shifts", "repeats")}
+        columns["shifts"][1] = 1 / 2  # so a learner then turns their reading round, or does not
+        columns |= {name: 0 * columns[name] for name in ("learns", "repeats")}
     share = np.full(len(table), (1 - 2 * constants.steady - constants.ignoring) / (len(table) - 3))
     share[:2], share[-1] = constants.steady, constants.ignoring
     return columns | {"share": share[:, None]}

@@ -7,6 +7,7 @@ import numpy as np
 from rooflight.device.core.scenarios import Array, Floats, Namespace, Scenario
 from rooflight.export.policy import Policy, Step, Weights
 from rooflight.training.learners.signals.align.choices import ChoiceModel
+from rooflight.training.learners.signals.align.model import nearest
 from rooflight.training.learners.signals.align.situations import situations
 from rooflight.training.learners.signals.population.readers import (
     DEFAULT_PEOPLE,
@@ -28,10 +29,13 @@ class ChoiceReaders(Readers[ChoiceModel, Floats]):
         """The backward pass of the hidden Markov model, whose forward pass is `learn`."""
         w, change = self.default, self.model.constants.change
         cells, likelihood = self.model.cells, np.ones(w["belief"].shape)
-        right = cells.locate(np, w, steps.cue, steps.state)[2]
-        wrong = steps.answered[:, 0] * (cells.answer(np, w, steps.state, steps.response) != right)
-        history = zip(each_step(steps), self._chances(steps), wrong, strict=True)
-        for step, chance, mistaken in reversed(list(history)):
+        context, _, right = cells.locate(np, w, steps.cue, steps.state)
+        level = nearest(np, steps.shown, w["levels"])
+        answers = cells.answer(np, w, steps.state, steps.response), right
+        given, meant = (cells.at(context, level, each)[:, None] for each in answers)
+        history = zip(each_step(steps), self._chances(steps), given, meant, strict=True)
+        for step, chance, *where in reversed(list(history)):
+            mistaken = self.model.mistaken(np, w, step, *where)
             fresh = change + w["wavers"] * self.model.ending(np, step)
             likelihood = (
                 (1 - fresh - change) * likelihood

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from rooflight.device.core.scenarios import Array, Floats
 from rooflight.export.policy import Policy, Step, Weights
@@ -79,6 +78,8 @@ class GradedReaders(Readers[GradedModel, Regression]):
 
     def _largest_group(self, people: Sequence[Regression]) -> _Group:
         """Expectation-maximisation, from the person who has most others near them."""
+        from scipy.special import expit  # slow to load, and `align` with no prior needs none of it
+
         code, heeds, mean, variance = (
             np.array(each) for each in list(zip(*people, strict=True))[:4]
         )

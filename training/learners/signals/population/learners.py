@@ -26,12 +26,13 @@ from rooflight.training.learners.trust.population.file import read_population
 from rooflight.training.learners.trust.reading import turned_signal
 
 
-def align_from(scenario: Scenario, adapt: str, prior: Path | None) -> Align:
+def align_from(scenario: Scenario, adapt: str, interactions: int, prior: Path | None) -> Align:
+    start = None
     if prior and scenario.advised:
-        return Align(scenario, adapt, start=_start_with_advice(scenario, prior))
-    if prior and read_prior(prior).subject:
-        return Align(scenario, adapt, start=_pooled(scenario, prior, read_text(prior))[0])
-    return Align(scenario, adapt)
+        start = _start_with_advice(scenario, prior)
+    elif prior and read_prior(prior).subject:
+        start = _pooled(scenario, prior, read_text(prior))[0]
+    return Align(scenario, adapt, interactions, start=start)
 
 
 def lamp_for_everyone(scenario: Scenario, prior: Path) -> Unchanging:
