@@ -1,7 +1,7 @@
 """Simulated people who take advice from the lamp in `overtake`.
 
 Each judges the advice that they read, whatever was meant. They share no code with the advisers
-that are scored on them.
+that are scored on them, though `PaperCounter` is drawn from the same published fits as their prior.
 """
 
 import math

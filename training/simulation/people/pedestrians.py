@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from rooflight.device.core.scenarios import Floats, Scenario
-from rooflight.training.simulation.people import task, traits
+from rooflight.training.simulation.people import memories, task, traits
 from rooflight.training.simulation.people.base import BasePerson
 
 # Assumed: no data at hand speaks to these.
@@ -192,3 +192,23 @@ class Accumulating(Convention):
 
     def mend(self, felt: Floats, cue: int) -> None:
         self._evidence = 0.0
+
+
+class Exemplar(Pedestrian):
+    """Starts with no reading, and recalls what cars with lamps like this one went on to do."""
+
+    kind = "exemplar"
+
+    def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
+        super().__init__(scenario, rng)
+        self._memory, self._sure = (
+            memories.Exemplars(2, scenario.channels, rng),
+            rng.uniform(0.6, 0.9),
+        )
+
+    def read(self, felt: Floats) -> int | None:
+        chances = self._memory.chances(felt)
+        return int(chances.argmax()) if chances.max() > self._sure else None
+
+    def mend(self, felt: Floats, cue: int) -> None:
+        self._memory.learn(felt, cue, good=True)

@@ -49,7 +49,8 @@ HELD_OUT: Shares = {
 TIMED_MIXED: Shares = {
     pedestrians.Usual: 15,
     pedestrians.Backwards: 3,
-    pedestrians.OneFeature: 30,
+    pedestrians.OneFeature: 22,
+    pedestrians.RuleTesting: 8,
     pedestrians.LampOnly: 8,
     pedestrians.Convention: 14,
     pedestrians.Quick: 14,
@@ -57,9 +58,9 @@ TIMED_MIXED: Shares = {
     pedestrians.Ignoring: 8,
 }
 TIMED_HELD_OUT: Shares = {
-    pedestrians.RuleTesting: 1,
     pedestrians.Cautious: 1,
     pedestrians.Accumulating: 1,
+    pedestrians.Exemplar: 1,
 }
 
 

@@ -1,8 +1,8 @@
 """Simulated people's trust, and what they say about it.
 
 A reporter is made from a random generator, which draws its traits. `experience(good)` moves its
-`trust`, and `report()` gives what it would enter, or None. `REPORTERS` names the kinds. They share
-no code with the models that are scored on them.
+`trust`, and `report()` gives what it would enter, or None. `REPORTERS` names the kinds that
+are rated by trial. They share no code with the models that are scored on them.
 """
 
 import math

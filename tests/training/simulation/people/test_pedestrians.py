@@ -49,7 +49,7 @@ def test_under_a_dark_lamp_they_wait_for_the_braking():
     assert not held[:, :12].any() and held[:, -1].mean() > 0.5
 
 
-@pytest.mark.parametrize("kind", ["quick", "rule-testing"])
+@pytest.mark.parametrize("kind", ["quick", "rule-testing", "exemplar"])
 def test_some_learn_the_lamp_from_trial_to_trial(kind):
     losses = excess(kind, PEDESTRIAN, 10, 12)
     assert losses[:, 9:].mean() < 0.6 * losses[:, 0].mean()
