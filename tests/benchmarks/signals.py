@@ -43,39 +43,44 @@ EARLIER = {
     "8d": {"convention": 1.9},
 }
 CHANGE_AFTER = 15
-# Each constant with its effect all but taken away, on the people whom it is there for.
+# Each constant with its effect all but taken away: the people whom it is there for, and the score.
 ABLATIONS = {
     "highway": [
-        ("adapt", "interaction", "mixed"),
-        ("end_bonus", 0.0, "mixed"),
-        ("patience", 0.01, "mixed"),
-        ("judgement", 0.01, "convention"),
-        ("slips", 1e-4, "convention"),
-        ("stay_bonus", 0.0, "convention"),
-        ("steady", 0.1225, "convention"),  # an equal share for each habit
-        ("wavering", 1e-3, "wavering"),
-        ("habit", 1e-3, "lose-shift"),
-        ("learning", 0.0, "reinforcement"),
-        ("ignoring", 1e-12, "slow"),
-        ("vague", 0.0, "slow"),
-        ("plain_bonus", 0.0, "slow"),
+        ("adapt", "interaction", "mixed", "loss"),
+        ("end_bonus", 0.0, "mixed", "changes"),
+        ("stay_bonus", 0.0, "convention", "changes"),
+        ("judgement", 0.01, "convention", "loss"),
+        ("slips", 1e-4, "convention", "loss"),
+        ("steady", 0.1225, "convention", "changes"),  # an equal share for each habit
+        ("wavering", 1e-3, "wavering", "loss"),
+        ("habit", 1e-3, "lose-shift", "loss"),
+        ("learning", 0.0, "reinforcement", "loss"),
+        ("ignoring", 1e-12, "ignoring", "undetected"),
+        ("patience", 0.01, "usual, long", "loss"),
+        ("plain_bonus", 0.0, "slow, long", "loss"),
+        ("head_start", 0.0, "half-trained, long", "loss"),
     ],
-    "2d": [("adapt", "interaction", "mixed"), ("overdrive", 1.0, "convention")],
+    "2d": [("adapt", "interaction", "mixed", "loss"), ("overdrive", 0.0, "convention", "loss")],
     "8d": [
-        ("usual", 1e-12, "usual"),
-        ("backwards", 1e-9, "backwards"),
-        ("change", 1e-9, "wavering"),
-        ("noise_rate", 0.0, "place"),
-        ("other_code", 1e-30, "earlier place"),
-        ("margin", 1e-3, "earlier place"),
-        ("curve", 1e-3, "bent"),
+        ("usual", 0.0, "usual", "loss"),
+        ("backwards", 1e-9, "backwards", "loss"),
+        ("change", 1e-9, "changeable, long", "loss"),
+        ("noise", 0.18, "two-rate", "loss"),  # the error of judgement alone
+        ("noise_rate", 0.0, "convention", "loss"),
+        ("margin", 1e-5, "place", "loss"),
+        ("curve", 1e-3, "bent", "loss"),
     ],
 }
+LONG = 100  # interactions, for a fifth as many people
 
 
 def scenario_of(task):
     name, options, _ = TASKS[task]
     return open_scenario(name, **options)
+
+
+def seeds_of(seed, people, kind=0):
+    return [(seed << 32) + (kind << 20) + person for person in range(people)]
 
 
 @functools.cache
@@ -107,6 +112,8 @@ def blocks(task, person, method, seeds, count=15):
     """Each person's interactions. `method` makes a learner, or is RELEASE."""
     scenario = ours = scenario_of(task)
     session = run_session
+    if method is Align:
+        method = functools.partial(Align, interactions=count)
     if method == RELEASE:
         session, scenario = (
             released("training.simulation.session").run_session,
@@ -190,7 +197,7 @@ def against_fixed(ours, fixed):
     return "WORSE than fixed" if mean_interval(ours.mean(1) - fixed.mean(1)).low > 0 else ""
 
 
-def compare(group, task, seeds):
+def compare(group, task, seed, people):
     methods = [Align, FixedLamp, best_unchanging(task), *[RELEASE] * (task != "pedestrian")]
     names = ["align", "fixed", "Best unchanging", RELEASE][: len(methods)]
     header(
@@ -203,21 +210,30 @@ def compare(group, task, seeds):
         parts = (means[0] / means[-1], ours[:, 0].mean(), ours[:, 5:].mean(), fixed[:, 5:].mean())
         row(name, format_interval(mean_interval(ours.mean(1))), *means[1:], *parts, *rest)
 
-    mixture = 0
-    for number, (kind, share) in enumerate(kinds_in(group, scenario_of(task)).items()):
-        own = [seed + (number << 20) for seed in seeds]
-        runs = [blocks(task, kind, method, own) for method in methods]
+    mixture, means, kinds = 0, {}, kinds_in(group, scenario_of(task))
+    for number, (kind, share) in enumerate(kinds.items()):
+        runs = [blocks(task, kind, method, seeds_of(seed, people, number)) for method in methods]
         losses = np.array([excess(task, each) for each in runs])
         steady = f"{changes(runs[0]):.1%}" if task == "highway" else ""
         show(kind.kind, losses, steady, against_fixed(*losses[:2]))
         mixture += share * losses
+        means[kind.kind] = share, losses.mean(axis=(1, 2))
     target = TASKS[task][2]
     show(f"**{group}**", mixture, "", f"target {target:.2f}" if target else "")
+    if group == "mixed":
+        # Slips and noise remain under any lamp, and no lamp helps whoever ignores it.
+        share, ignoring = means["ignoring"]
+        floor = share * ignoring[0] + (1 - share) * means["usual"][1].min()
+        print(
+            f"\nIf all who heed the lamp did as well as `usual` does under its best one: "
+            f"{format_number(floor)}, a ratio of {floor / mixture[-1].mean():.2f}."
+        )
 
 
-def earlier(task, seeds):
+def earlier(task, seed, people):
     if task not in EARLIER:
         return
+    seeds = seeds_of(seed, people)
     header(
         f"{task}, the people of {RELEASE}: excess loss over interactions 6 to 15, from any change.",
         *("Person", "align", "Target", "fixed", RELEASE, "All 15: align", RELEASE, ""),
@@ -232,27 +248,33 @@ def earlier(task, seeds):
         row(kind, *late, whole[0].mean(), whole[2].mean(), missed)
 
 
-def learners(task, seeds):
-    """The two kinds for whom the released `align` was worse than `fixed`."""
+def half_trained(scenario, rng):
     from rooflight.training.simulation.people.network import NetworkPerson
 
-    def half_trained(scenario, rng):
-        person = NetworkPerson(scenario.name, scenario.channels, rng)
-        person.pretrain(FixedLamp(scenario).policy(), 100)
-        return person
+    person = NetworkPerson(scenario.name, scenario.channels, rng)
+    person.pretrain(FixedLamp(scenario).policy(), 100)
+    return person
 
+
+def learners(task, seed, people):
+    """The two kinds for whom the released `align` was worse than `fixed`."""
     if task != "highway":
         return
-    header("highway, people who learn any lamp.", "Person", "align", "fixed", "align - fixed", "")
+    seeds = seeds_of(seed, people)
+    names = ("Person", "Interactions", "align", "fixed", "align - fixed", "")
+    header("highway, people who learn any lamp.", *names)
     for name, person, some, count in (
-        ("in two or three interactions, over 15", Crammer, seeds, 15),
-        ("half-trained networks, over 200", half_trained, seeds[: max(len(seeds) // 10, 2)], 200),
+        ("in two or three interactions", Crammer, seeds, 15),
+        *(
+            ("half-trained networks", half_trained, seeds[: max(people // 5, 2)], n)
+            for n in (15, 50, 200)
+        ),
     ):
         ours, fixed = (
             excess(task, blocks(task, person, m, some, count)) for m in (Align, FixedLamp)
         )
         gap = format_interval(mean_interval(ours.mean(1) - fixed.mean(1)))
-        row(name, ours.mean(), fixed.mean(), gap, against_fixed(ours, fixed))
+        row(name, str(count), ours.mean(), fixed.mean(), gap, against_fixed(ours, fixed))
 
 
 def bent(scenario, rng):
@@ -262,29 +284,41 @@ def bent(scenario, rng):
     return person
 
 
-def ablation(task, seeds):
+def undetected(run, learner):
+    """The belief that the lamp is heeded, over the block."""
+    beliefs = []
+    for each in run:
+        learner.observe(each)
+        beliefs.append(1 - learner.estimates()["ignoring_chance"])
+    return np.mean(beliefs)
+
+
+def ablation(task, seed, people):
     if task not in ABLATIONS:
         return
-    names = ("Change", "Person", "Loss", "Added by the change", "Added changes of signal")
-    header(f"{task}: excess loss with one thing changed.", *names)
-    people = people_for(scenario_of(task)) | {"slow": SlowPupil, "bent": bent}
-    if task != "highway":
-        people["earlier place"] = released_person(task, "place")
+    names = ("Change", "Person", "Score", "As shipped", "Added by the change")
+    header(f"{task}: one thing changed at a time.", *names)
+    scenario = scenario_of(task)
+    kinds = people_for(scenario) | {"slow": SlowPupil, "bent": bent, "half-trained": half_trained}
 
     @functools.cache
-    def measured(kind, method=Align):
-        size = (seeds[: max(len(seeds) // 8, 2)], 100) if kind == "slow" else (seeds, 15)
-        runs = blocks(task, people[kind], method, *size)
-        return excess(task, runs).mean(1), np.array(
-            [changes([run]) for run in runs if task == "highway"]
-        )
+    def scores(person, score, **given):
+        kind, _, long = person.partition(", ")
+        count, number = (LONG, max(people // 5, 2)) if long else (15, people)
+        method = functools.partial(Align, interactions=count, **given)
+        measure = {
+            "loss": lambda run: excess(task, [run]).mean(),
+            "changes": lambda run: changes([run]),
+            "undetected": lambda run: undetected(run, method(scenario)),
+        }[score]
+        runs = blocks(task, kinds[kind], method, seeds_of(seed, number), count)
+        return np.array([*map(measure, runs)])
 
-    for name, value, kind in ABLATIONS[task]:
+    for name, value, person, score in ABLATIONS[task]:
         given = {name: value} if name == "adapt" else {"constants": Constants(**{name: value})}
-        (loss, moved), tuned = measured(kind, functools.partial(Align, **given)), measured(kind)
-        added = format_interval(mean_interval(loss - tuned[0]))
-        moved = format_interval(mean_interval(moved - tuned[1])) if len(moved) else "–"
-        row(f"`{name}` = {value}", kind, loss.mean(), added, moved)
+        shipped = scores(person, score)
+        added = mean_interval(scores(person, score, **given) - shipped)
+        row(f"`{name}` = {value}", person, score, shipped.mean(), format_interval(added))
 
 
 PARTS = {
@@ -305,7 +339,7 @@ def main(parts, tasks, people, seed):
     print(f"{people} simulated people of each kind, seed {seed}, with 95% intervals.")
     for part in parts:
         for task in tasks:
-            PARTS[part](task, [(seed << 32) + person for person in range(people)])
+            PARTS[part](task, seed, people)
 
 
 if __name__ == "__main__":
