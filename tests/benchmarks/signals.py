@@ -51,9 +51,8 @@ ABLATIONS = {
         ("stay_bonus", 0.0, "convention", "changes"),
         ("judgement", 0.01, "convention", "loss"),
         ("slips", 1e-4, "convention", "loss"),
-        ("steady", 0.1225, "convention", "changes"),  # an equal share for each habit
+        ("steady", 0.14, "convention", "changes"),  # an equal share for each habit
         ("wavering", 1e-3, "wavering", "loss"),
-        ("habit", 1e-3, "lose-shift", "loss"),
         ("learning", 0.0, "reinforcement", "loss"),
         ("ignoring", 1e-12, "ignoring", "undetected"),
         ("patience", 0.01, "usual, long", "loss"),
@@ -61,9 +60,10 @@ ABLATIONS = {
         ("head_start", 0.0, "half-trained, long", "loss"),
     ],
     "2d": [("adapt", "interaction", "mixed", "loss"), ("overdrive", 0.0, "convention", "loss")],
+    "pedestrian": [("habit", 1e-3, "rule-testing", "loss")],
     "8d": [
-        ("usual", 0.0, "usual", "loss"),
-        ("backwards", 1e-9, "backwards", "loss"),
+        ("usual", 0.0, "convention", "loss"),
+        ("backwards", 1e-3, "backwards", "loss"),
         ("change", 1e-9, "changeable, long", "loss"),
         ("noise", 0.18, "two-rate", "loss"),  # the error of judgement alone
         ("noise_rate", 0.0, "convention", "loss"),
@@ -158,9 +158,11 @@ def best_unchanging(task):
     """The best of a few natural lamps and, in Highway, of their neighbours, on other people."""
     scenario = scenario_of(task)
 
+    count = 60 if task == "highway" else 240  # Highway has many more lamps to try
+
     def loss(signal):
         lamp, mixed = functools.partial(Unchanging, signal), people_for(scenario)["mixed"]
-        return excess(task, blocks(task, mixed, lamp, range(2**40, 2**40 + 60))).mean()
+        return excess(task, blocks(task, mixed, lamp, range(2**40, 2**40 + count))).mean()
 
     if task != "highway":
         shapes = [(gain, scenario.fixed) for gain in (-1, 1, 1.5, 3)]

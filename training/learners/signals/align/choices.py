@@ -36,8 +36,9 @@ class ChoiceModel(Model):
         fixed = nearest(np, cells.fixed.reshape(-1, scenario.channels), levels)
         self._situations = (*np.indices(cells.right.shape).reshape(2, -1), cells.right.ravel())
         # Whoever ignores the lamp, or reads the fixed one rightly but vaguely, can still learn it.
-        agrees = table[:, cells.at(self._situations[0], fixed, cells.right.ravel())].mean(1) > 0.6
-        teachable = np.where(blind, self._ignoring, np.where(agrees, traits["guesses"] > 0, -1))
+        read = table[:, cells.at(self._situations[0], fixed, cells.right.ravel())]
+        agrees, vague = read.min(axis=1) > 1 - constants.habit, read.mean(axis=1) < constants.habit
+        teachable = np.where(blind, self._ignoring, np.where(agrees, vague, -1))
         # On a clock, each trial starts with the button up, and the response lags.
         waiting = (
             timed
@@ -176,12 +177,11 @@ class ChoiceModel(Model):
     def _tendency(
         self, xp: Namespace, w: Weights, repeats: Array, known: Array = 0.0, right: Array = 0.0
     ) -> tuple[Array, Array]:
-        """`kept` and `taught` once repeats, guesses and a `known` answer are allowed for."""
+        """`kept` and `taught` once repeats and a `known` answer are allowed for."""
         last = xp.reshape(w["given"], (-1, self.cells.answers))
         fresh = 1 - repeats * xp.reshape(last @ w["siblings"], (-1,))
-        read = fresh * ((1 - known) * (1 - w["guesses"]))
-        unread = known * right + (1 - known) * w["guesses"] / self.cells.answers
-        return w["kept"] * read, w["taught"] * read + fresh * unread + repeats * w["given"]
+        read = fresh * (1 - known)
+        return w["kept"] * read, w["taught"] * read + (fresh - read) * right + repeats * w["given"]
 
 
 def _one_hot(xp: Namespace, index: Array, size: int) -> Array:

@@ -14,7 +14,7 @@ class Constants(NamedTuple):
 
     # Someone who chooses among a few responses.
     steady: float = 0.3  # the share of people with no habit, and of those who learn at each step
-    habit: float = 0.8  # how often someone with a habit acts on it, or a vague reader reads
+    habit: float = 0.8  # how often a habit is acted on; a reading that holds less often is vague
     learning: float = 0.25  # the share of the way to the right answer that a learner goes
     stay_bonus: float = 0.1  # for the signal last shown, against the log chance of a mistake
     end_bonus: float = 0.5  # likewise for the ends of the range

@@ -13,6 +13,9 @@ from rooflight.training.learners.signals.align.cells import Cells
 from rooflight.training.learners.signals.align.constants import Constants
 from rooflight.training.learners.signals.align.model import nearest
 
+# Errors of judgement, as multiples of the typical one. The last two are of a lamp half learned.
+_ERRORS = (0.25, 0.7, 1, 1.5, 2.2, 3.2)
+
 
 def habits(constants: Constants, timed: bool) -> dict[str, Array]:
     """Each trait as a column [habits, 1]. The first habit has no trait, and the rest one each."""
@@ -23,7 +26,6 @@ def habits(constants: Constants, timed: bool) -> dict[str, Array]:
         "links": constants.habit,  # the levels shown with the cue, once that is revealed
         "watches": constants.habit,  # the states, which may give the answer away
         "wavers": constants.wavering,  # to a new reading between interactions
-        "guesses": 1 - constants.habit,  # instead of reading the lamp
         "ignores": 1.0,  # the lamp, and acts on a new guess in each interaction
     }
     table = np.vstack([np.zeros(len(traits)), np.diag([*traits.values()])])
@@ -49,8 +51,8 @@ def readings(cells: Cells, constants: Constants) -> tuple[Array, Array, Array]:
     # People judge the ends of a range best.
     glances = np.concatenate([glances, -glances]) * (1.2 - 0.6 * cells.levels**2)
     tables, shares = [], []
-    for number, (share, signals, meant) in enumerate(_remembered(cells, rng)):
-        seen = cells.levels + glances * constants.judgement * (0.25, 0.7, 1, 1.5)[number % 4]
+    for share, error, signals, meant in _remembered(cells, rng):
+        seen = cells.levels + glances * constants.judgement * error
         private = signals is not cells.fixed
         reverses = 0.25 if private else constants.backwards
         for sign, chance in ((1, 0.25 if private else 1 - reverses), (-1, reverses)):
@@ -67,8 +69,8 @@ def readings(cells: Cells, constants: Constants) -> tuple[Array, Array, Array]:
     return table, prior.T.ravel() / prior.sum(), np.tile(blind, 2)
 
 
-def _remembered(cells: Cells, rng: np.random.Generator) -> Iterator[tuple[float, Array, Array]]:
-    """A share, signals [context, n, channels] and their answers [context, n], for each reading."""
+def _remembered(cells: Cells, rng: np.random.Generator) -> Iterator[tuple[Array, ...]]:
+    """Each reading's share, error, signals [context, n, channels] and their answers [context, n]."""
     contexts, cues, channels = cells.fixed.shape
     count = int(np.clip(4096 // np.prod(cells.shape), 16, 96))  # fewer where each is large
 
@@ -78,10 +80,10 @@ def _remembered(cells: Cells, rng: np.random.Generator) -> Iterator[tuple[float,
         heeded = np.eye(channels)[rng.integers(channels)] if rng.random() < 0.5 else 1
         return np.array([rng.permuted(2 * places / number - 1, axis=0) * heeded] * contexts)
 
-    for _ in range(4):  # a quarter of people expect the fixed lamp's own signals
-        yield 1 / 4 / 4, cells.fixed, cells.right
-    for _ in range(count):  # half have a private signal for each cue
-        yield 1 / 2 / count, spread(cues), cells.right
-    for _ in range(count // 4):  # the rest have one for each answer, such as a threshold
+    for error in _ERRORS:  # over a quarter of people expect the fixed lamp's own signals
+        yield 1 / 16, error, cells.fixed, cells.right
+    for n in range(count):  # about half have a private signal for each cue
+        yield 1 / 2 / count, _ERRORS[n % 4], spread(cues), cells.right
+    for n in range(count // 4):  # the rest have one for each answer, such as a threshold
         signals = spread(cells.answers) + rng.uniform(-0.4, 0.4)
-        yield 1 / 4 / (count // 4), signals, np.indices(cells.shape[::2])[1]
+        yield 1 / 4 / (count // 4), _ERRORS[n % 4], signals, np.indices(cells.shape[::2])[1]
