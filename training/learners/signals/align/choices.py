@@ -28,10 +28,12 @@ class ChoiceModel(Model):
         timed, levels = scenario.tick_s is not None, cells.levels
         traits, (table, prior, blind) = habits(constants, timed), readings(cells, constants)
         prior = np.where(traits["ignores"], blind / blind.sum(), prior)
-        # Half of those who learn start at chance, which is not to ignore the lamp.
-        prior[traits["learns"][:, 0] > 0, -1] += 1
+        # Half of those who learn start with no reading, which is not to ignore the lamp. They
+        # answer at random or, on a clock, keep to one answer.
+        learner = traits["learns"] + traits["links"] > 0
+        prior += learner * (blind / blind.sum() if timed else np.eye(len(blind))[-1])
         prior /= prior.sum(axis=1, keepdims=True)
-        self._ignoring = blind & (traits["learns"] == 0)
+        self._ignoring = blind & ~learner
         context, level, answer = np.indices(cells.shape).reshape(3, -1)
         fixed = nearest(np, cells.fixed.reshape(-1, scenario.channels), levels)
         self._situations = (*np.indices(cells.right.shape).reshape(2, -1), cells.right.ravel())

@@ -34,7 +34,10 @@ def habits(constants: Constants, timed: bool) -> dict[str, Array]:
     columns["lags"] = np.maximum(columns["repeats"], constants.habit * timed)
     if timed:  # nothing tells whether a response is right until the end, and most people watch
         columns["watches"][1:] = constants.habit
-        columns["shifts"][1] = 1 / 2  # so a learner then turns their reading round, or does not
+        columns["links"][1], columns["shifts"][1] = (
+            constants.habit,
+            1 / 2,
+        )  # so learners wait for it
         columns |= {name: 0 * columns[name] for name in ("learns", "repeats")}
     share = np.full(len(table), (1 - 2 * constants.steady - constants.ignoring) / (len(table) - 3))
     share[:2], share[-1] = constants.steady, constants.ignoring
@@ -70,7 +73,7 @@ def readings(cells: Cells, constants: Constants) -> tuple[Array, Array, Array]:
 
 
 def _remembered(cells: Cells, rng: np.random.Generator) -> Iterator[tuple[Array, ...]]:
-    """Each reading's share, error, signals [context, n, channels] and their answers [context, n]."""
+    """Each reading's share, error, signals [context, n, channels] and answers [context, n]."""
     contexts, cues, channels = cells.fixed.shape
     count = int(np.clip(4096 // np.prod(cells.shape), 16, 96))  # fewer where each is large
 
