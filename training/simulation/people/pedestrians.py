@@ -212,3 +212,20 @@ class Exemplar(Pedestrian):
 
     def mend(self, felt: Floats, cue: int) -> None:
         self._memory.learn(felt, cue, good=True)
+
+
+class Contrast(Convention):
+    """Judges each feature against the lamps of the last few cars, so a repeated one seems faint."""
+
+    kind = "contrast"
+
+    def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
+        super().__init__(scenario, rng)
+        self._strength, self._rate = rng.uniform(0.15, 0.45), rng.uniform(0.2, 0.7)
+        self._used_to: Floats = np.zeros(scenario.channels)
+
+    def read(self, felt: Floats) -> int | None:
+        return super().read(felt - self._strength * self._used_to)
+
+    def mend(self, felt: Floats, cue: int) -> None:
+        self._used_to = self._used_to + self._rate * (felt - self._used_to)

@@ -53,14 +53,15 @@ TIMED_MIXED: Shares = {
     pedestrians.RuleTesting: 8,
     pedestrians.LampOnly: 8,
     pedestrians.Convention: 14,
-    pedestrians.Quick: 14,
+    pedestrians.Quick: 8,
+    pedestrians.Exemplar: 6,
     pedestrians.Wavering: 8,
     pedestrians.Ignoring: 8,
 }
 TIMED_HELD_OUT: Shares = {
     pedestrians.Cautious: 1,
     pedestrians.Accumulating: 1,
-    pedestrians.Exemplar: 1,
+    pedestrians.Contrast: 1,
 }
 
 
