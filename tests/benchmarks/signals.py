@@ -67,7 +67,7 @@ ABLATIONS = {
         ("change", 1e-9, "changeable, long", "loss"),
         ("noise", 0.18, "two-rate", "loss"),  # the error of judgement alone
         ("noise_rate", 0.0, "convention", "loss"),
-        ("margin", 1e-5, "place", "loss"),
+        ("margin", 1e-4, "place", "loss"),
         ("curve", 1e-3, "bent", "loss"),
     ],
 }

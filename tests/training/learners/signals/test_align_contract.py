@@ -30,6 +30,7 @@ from tests.training.learners.signals.aligning import (
 
 CROSSING = open_scenario(str(Path(training.__file__).parent / "examples" / "crossing.py"))
 HIGHWAY, TREASURE = map(open_scenario, ("highway", "treasure"))
+WIDEST = open_scenario("treasure", dims=8)
 OWN = [CROSSING, Gap(), Cruise(), Heading(), Pedal(), Junction()]
 BUILT_IN = [(HIGHWAY, Driver), (TREASURE, Walker)]
 
@@ -132,7 +133,7 @@ def record(truth, states, signals, actions):
 
 
 @settings(max_examples=25)
-@given(st.sampled_from([HIGHWAY, TREASURE, OWN[4]]), st.integers(0, 999), st.floats(0, 9))
+@given(st.sampled_from([HIGHWAY, TREASURE, WIDEST, OWN[4]]), st.integers(0, 999), st.floats(0, 9))
 @pytest.mark.filterwarnings("error")
 def test_any_log_leaves_a_usable_lamp_and_chances(scenario, seed, decades):
     rng, learner = np.random.default_rng(seed), Align(scenario)
