@@ -60,18 +60,18 @@ ABLATIONS = {
         ("head_start", 0.0, "half-trained, long", "loss"),
     ],
     "2d": [("adapt", "interaction", "mixed", "loss"), ("overdrive", 0.0, "convention", "loss")],
-    "pedestrian": [("habit", 1e-3, "rule-testing", "loss")],
+    "pedestrian": [("habit", 1e-3, "exemplar", "loss")],
     "8d": [
         ("usual", 0.0, "convention", "loss"),
         ("backwards", 1e-3, "backwards", "loss"),
         ("change", 1e-9, "changeable, long", "loss"),
         ("noise", 0.18, "two-rate", "loss"),  # the error of judgement alone
         ("noise_rate", 0.0, "convention", "loss"),
-        ("margin", 1e-4, "place", "loss"),
+        ("margin", 1e-4, "short stick", "loss"),
         ("curve", 1e-3, "bent", "loss"),
     ],
 }
-LONG = 100  # interactions, for a fifth as many people
+LONG = 200  # interactions, for a tenth as many people
 
 
 def scenario_of(task):
@@ -269,7 +269,7 @@ def learners(task, seed, people):
         ("in two or three interactions", Crammer, seeds, 15),
         *(
             ("half-trained networks", half_trained, seeds[: max(people // 5, 2)], n)
-            for n in (15, 50, 200)
+            for n in (15, 50, 100, 200)
         ),
     ):
         ours, fixed = (
@@ -283,6 +283,14 @@ def bent(scenario, rng):
     """Reads a place, with a sense of brightness that is far from even."""
     person = people_for(scenario)["place"](scenario, rng)
     person.senses.exponent, person.senses.error = rng.choice([0.55, 1.8]), 0.03
+    return person
+
+
+def short_stick(scenario, rng):
+    """Keeps a private convention, on a joystick that stops a little short of its limits."""
+    person, reach = people_for(scenario)["convention"](scenario, rng), rng.uniform(0.9, 0.99)
+    act = person.act
+    person.act = lambda state, signal: np.clip(act(state, signal), -reach, reach)
     return person
 
 
@@ -301,12 +309,13 @@ def ablation(task, seed, people):
     names = ("Change", "Person", "Score", "As shipped", "Added by the change")
     header(f"{task}: one thing changed at a time.", *names)
     scenario = scenario_of(task)
-    kinds = people_for(scenario) | {"slow": SlowPupil, "bent": bent, "half-trained": half_trained}
+    kinds = people_for(scenario) | {"slow": SlowPupil, "half-trained": half_trained}
+    kinds |= {"bent": bent, "short stick": short_stick}
 
     @functools.cache
     def scores(person, score, **given):
         kind, _, long = person.partition(", ")
-        count, number = (LONG, max(people // 5, 2)) if long else (15, people)
+        count, number = (LONG, max(people // 10, 2)) if long else (15, people)
         method = functools.partial(Align, interactions=count, **given)
         measure = {
             "loss": lambda run: excess(task, [run]).mean(),

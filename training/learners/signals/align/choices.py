@@ -10,21 +10,29 @@ from rooflight.device.core.scenarios import Array, Namespace, Scenario
 from rooflight.export.policy import Step, Weights
 from rooflight.training.learners.signals.align.cells import Cells
 from rooflight.training.learners.signals.align.constants import Constants
-from rooflight.training.learners.signals.align.model import Estimates, Model, limited, nearest
+from rooflight.training.learners.signals.align.model import Estimates, Model, nearest
 from rooflight.training.learners.signals.align.readings import habits, readings
 from rooflight.training.learners.signals.align.situations import given_away
-
-_LONG_BLOCK = 100  # interactions
+from rooflight.training.learners.signals.align.teaching import Teaching
 
 
 class ChoiceModel(Model):
-    _history = ("kept", "taught", "exposure", "given", "shown", "guessing", "ahead")
-    belief = ("belief", "evidence", *_history)
+    belief = (
+        "belief",
+        "evidence",
+        "kept",
+        "taught",
+        "exposure",
+        "given",
+        "shown",
+        *Teaching.memory,
+    )
     lamp = ("merit", "teaching")
 
     def __init__(self, scenario: Scenario, constants: Constants) -> None:
         super().__init__(scenario, constants)
         self.cells = cells = Cells(scenario)
+        self._teaching = Teaching(constants, scenario.steps)
         timed, levels = scenario.tick_s is not None, cells.levels
         traits, (table, prior, blind) = habits(constants, timed), readings(cells, constants)
         prior = np.where(traits["ignores"], blind / blind.sum(), prior)
@@ -37,10 +45,7 @@ class ChoiceModel(Model):
         context, level, answer = np.indices(cells.shape).reshape(3, -1)
         fixed = nearest(np, cells.fixed.reshape(-1, scenario.channels), levels)
         self._situations = (*np.indices(cells.right.shape).reshape(2, -1), cells.right.ravel())
-        # Whoever ignores the lamp, or reads the fixed one rightly but vaguely, can still learn it.
-        read = table[:, cells.at(self._situations[0], fixed, cells.right.ravel())]
-        agrees, vague = read.min(axis=1) > 1 - constants.habit, read.mean(axis=1) < constants.habit
-        teachable = np.where(blind, self._ignoring, np.where(agrees, vague, -1))
+        accuracy = table[:, cells.at(self._situations[0], fixed, cells.right.ravel())]
         # On a clock, each trial starts with the button up, and the response lags.
         waiting = (
             timed
@@ -52,7 +57,7 @@ class ChoiceModel(Model):
         self.start = (
             traits
             | cells.weights
-            | dict(self.for_block(0))
+            | self._teaching.start(accuracy, blind, self._ignoring)
             | {
                 "table": table,  # [reading, cell]
                 "prior": prior,  # [habit, reading], of the readings under each habit
@@ -63,10 +68,7 @@ class ChoiceModel(Model):
                 "exposure": blank[:1],  # to each level, in this interaction
                 "given": waiting,  # the cell of the last answer
                 "shown": np.eye(len(levels))[fixed],  # [context and cue, level], the last one
-                "guessing": 0.0,  # interactions spent so, less those at odds with `fixed`
-                "agrees": agrees | blind,
                 "waiting": waiting,
-                "teachable": teachable.ravel() / scenario.steps,
                 "is_fixed": np.eye(len(levels))[fixed],
                 # The small slope settles ties in the same way on every processor.
                 "bonus": constants.end_bonus * (levels**2).mean(axis=1)
@@ -81,11 +83,7 @@ class ChoiceModel(Model):
         self.start |= self.plan(np, self.start)
 
     def for_block(self, interactions: int) -> Weights:
-        """Teaching pays only over the time that is left, so a longer block is worth more of it."""
-        return {
-            "ahead": self.constants.head_start * interactions,  # counts as `guessing`, and runs out
-            "plain_bonus": self.constants.plain_bonus * min(interactions, _LONG_BLOCK),
-        }
+        return self._teaching.for_block(interactions)
 
     def learn(self, xp: Namespace, w: Weights, step: Step) -> Weights:
         constants, cells = self.constants, self.cells
@@ -121,7 +119,6 @@ class ChoiceModel(Model):
         lesson = learns * is_right + links * xp.take(w["is_meant"], cue, axis=0)
         remains = 1 - learns - links
 
-        guessing = w["guessing"] + xp.reshape(belief, (-1,)) @ w["teachable"]
         given = xp.reshape(_one_hot(xp, cell, w["given"].shape[0]) * step.answered, (-1,))
         situation = _one_hot(xp, context * len(cells.cues) + cue, cells.right.size).mT
         return {
@@ -132,9 +129,7 @@ class ChoiceModel(Model):
             "exposure": exposure * (1 - ending),
             "given": given + ending * (w["waiting"] - given),
             "shown": w["shown"] + situation * (_one_hot(xp, level, len(cells.levels)) - w["shown"]),
-            # Well past `patience`, so that a run of bad guesses does not undo the teaching.
-            "guessing": xp.minimum(xp.maximum(guessing, 0.0), 4 * constants.patience),
-            "ahead": xp.maximum(w["ahead"] - 1 / self.scenario.steps, 0.0),
+            **self._teaching.learn(xp, w, belief),
         }
 
     def mistaken(self, xp: Namespace, w: Weights, step: Step, cell: Array, meant: Array) -> Array:
@@ -149,11 +144,10 @@ class ChoiceModel(Model):
         by_habit = xp.sum(w["belief"], axis=1, keepdims=True)
         chance = xp.sum(kept * (w["belief"] @ w["table"]) + taught * by_habit, axis=0)
         chance = (1 - slips) * chance + slips / answers
-        patient = limited(xp, w["guessing"] + w["ahead"] - self.constants.patience, 0.5) + 0.5
         by_answer = xp.reshape(chance, (-1, levels, answers)).mT
         return {
             "merit": w["bonus"] - xp.log(1.0001 - xp.reshape(by_answer, (-1, levels))),
-            "teaching": w["plain_bonus"] * patient * xp.sum(w["belief"] @ w["agrees"]),
+            "teaching": self._teaching.bonus(xp, w),
         }
 
     def signal(self, xp: Namespace, _: Scenario, w: Weights, cue: Array, state: Array) -> Array:

@@ -18,13 +18,13 @@ class Constants(NamedTuple):
     learning: float = 0.25  # the share of the way to the right answer that a learner goes
     stay_bonus: float = 0.1  # for the signal last shown, against the log chance of a mistake
     end_bonus: float = 0.5  # likewise for the ends of the range
-    plain_bonus: float = 0.08  # likewise for teaching the fixed lamp, by interaction of the block
+    plain_bonus: float = 0.025  # likewise for teaching the fixed lamp, by interaction of the block
     patience: float = 2.0  # the interactions of guessing after which that bonus is given
     head_start: float = 0.1  # the share of a block for which it is given before any guessing
 
     # Someone whose response is graded.
     usual: float = 0.3  # how far the first guess at any reading leans towards the designer's
-    margin: float = 0.005  # the median shortfall of a response that was meant for beyond its limit
+    margin: float = 0.01  # the median shortfall of a response that was meant for beyond its limit
     noise: float = 0.42  # the first guess at their noise, if they read the lamp in their own way
     noise_rate: float = 0.1  # how fast the estimate of their noise moves
     curve: float = 0.15  # the prior spread of the bend in their sense of brightness
