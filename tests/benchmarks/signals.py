@@ -54,6 +54,7 @@ ABLATIONS = {
         ("steady", 0.14, "convention", "changes"),  # an equal share for each habit
         ("wavering", 1e-3, "wavering", "loss"),
         ("learning", 0.0, "reinforcement", "loss"),
+        ("change", 1e-9, "changeable", "recovery"),
         ("ignoring", 1e-12, "ignoring", "undetected"),
         ("patience", 0.01, "usual, long", "loss"),
         ("plain_bonus", 0.0, "slow, long", "loss"),
@@ -64,7 +65,6 @@ ABLATIONS = {
     "8d": [
         ("usual", 0.0, "convention", "loss"),
         ("backwards", 1e-3, "backwards", "loss"),
-        ("change", 1e-9, "changeable, long", "loss"),
         ("noise", 0.18, "two-rate", "loss"),  # the error of judgement alone
         ("noise_rate", 0.0, "convention", "loss"),
         ("margin", 1e-4, "short stick", "loss"),
@@ -316,9 +316,11 @@ def ablation(task, seed, people):
     def scores(person, score, **given):
         kind, _, long = person.partition(", ")
         count, number = (LONG, max(people // 10, 2)) if long else (15, people)
+        count += 3 * (score == "recovery")
         method = functools.partial(Align, interactions=count, **given)
         measure = {
             "loss": lambda run: excess(task, [run]).mean(),
+            "recovery": lambda run: excess(task, [run[CHANGE_AFTER:]]).mean(),
             "changes": lambda run: changes([run]),
             "undetected": lambda run: undetected(run, method(scenario)),
         }[score]
