@@ -75,6 +75,14 @@ def test_a_prior_helps_the_next_people_and_gives_one_lamp_for_them(tmp_path, nam
     assert error(method="population", population_prior=path) < 0.4 * error(method="fixed")
 
 
+def test_people_who_are_learning_a_lamp_that_misleads_them_are_not_taken_to_ignore_it():
+    who = people.population(TREASURE, SHARED["treasure"], 12, 0, learning=0.3)
+    blocks = people.blocks_of(TREASURE, who, 4, method="fixed")
+    readers = readers_of(TREASURE)
+    heeds = [readers.reading(steps_of(first_responses([block]))).heeds for block in blocks]
+    assert np.mean(heeds) > 0.85
+
+
 def test_people_unlike_the_prior_are_soon_noticed(tmp_path):
     path = people.write_prior(tmp_path / "prior.json", HIGHWAY, pilot(HIGHWAY, 12, share=1))
     opposite = people.population(HIGHWAY, -SHARED["highway"], 4, 1, share=1)

@@ -42,8 +42,9 @@ class GradedModel(Model):
         mean, sign = heeds[:, None, None] * expected * c.usual, 1 - 2 * c.backwards
         mean[4:6], variance[4:6] = sign * expected, (1 - sign**2) * expected**2
         variance[:6, :, -1], variance[7, :, -1] = c.judgement**2 / gain[:6] / 4, 1
-        # With a whole matrix to learn, too low a guess would take scatter for a new reading.
-        noise = np.repeat([c.noise, c.judgement], 4)[:, None] ** 2 * gain.mean(1, keepdims=True)
+        # With much to learn, too low a guess would take scatter for a new reading.
+        noise = np.repeat([c.noise, c.noise, c.judgement, c.noise], 2)[:, None] ** 2
+        noise *= gain.mean(axis=1, keepdims=True)
         noise[6] = 1 / 3  # the variance of a uniform response
         covariance = variance[..., None] * np.eye(channels + 1)
         self._strength = float(np.linalg.svd(expected, compute_uv=False).mean()) + 1e-6
