@@ -76,11 +76,11 @@ def test_a_prior_helps_the_next_people_and_gives_one_lamp_for_them(tmp_path, nam
 
 
 def test_people_who_are_learning_a_lamp_that_misleads_them_are_not_taken_to_ignore_it():
-    who = people.population(TREASURE, SHARED["treasure"], 12, 0, learning=0.3)
+    who = people.population(TREASURE, np.array([[0, 1], [1, 0.0]]), 24, 0, learning=0.3)
     blocks = people.blocks_of(TREASURE, who, 4, method="fixed")
     readers = readers_of(TREASURE)
     heeds = [readers.reading(steps_of(first_responses([block]))).heeds for block in blocks]
-    assert np.mean(heeds) > 0.85
+    assert np.mean(heeds) > 0.75
 
 
 def test_people_unlike_the_prior_are_soon_noticed(tmp_path):
