@@ -1,6 +1,6 @@
 """Goes through the card's blocks with each new trainer, to find what its store has lost."""
 
-from rooflight.device.core.protocol.messages import MAX_HOLDINGS, Holding, Welcome
+from rooflight.device.core.protocol.messages import MAX_HOLDINGS, Holding, Welcome, holdings_digest
 from rooflight.device.runtime.journal import Journal
 
 
@@ -16,9 +16,9 @@ class HoldingsCheck:
 
     def take_answer(self, welcome: Welcome) -> bool:
         """Whether it answered this page. What the store lacks is then due to be sent again."""
-        if not self.page or welcome.checked != self.page[-1].block:
+        if not self.page or welcome.checked != holdings_digest(self.page):
             return False
         if not self._journal.mark_unstored(welcome.lacking):
             return False
-        self.page = self._journal.holdings(welcome.checked, MAX_HOLDINGS)
+        self.page = self._journal.holdings(self.page[-1].block, MAX_HOLDINGS)
         return True

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta, field
+from msgspec import Meta, field, json
 
 from rooflight.device.core.protocol.codec import Internal, StrictStruct, digest
 from rooflight.device.core.protocol.records import BlockSpec, Count, Name, Number, Text, Value
@@ -108,6 +108,11 @@ class Holding(StrictStruct, frozen=True):
     entries: Count
 
 
+def holdings_digest(holdings: list[Holding]) -> str:
+    """It covers the counts too: an answer to lower ones says nothing of the entries since."""
+    return digest(json.encode(holdings))
+
+
 class Hello(Internal, frozen=True, kw_only=True):
     """Sent every second, so that a trainer that has just come back knows what each rig needs."""
 
@@ -128,7 +133,7 @@ class Welcome(Internal, frozen=True, kw_only=True):
     stamp: Stamp | None = None  # None from `rooflight participant erase`
     problem: Text = ""  # why no device of this name may start anything
     rollbacks: Count = 0  # how often this trainer has seen its store lose its newest entries
-    checked: Name | None = None  # the last block of the holdings that it answers
+    checked: Digest | None = None  # of the holdings that it answers
     lacking: dict[Name, Count] = field(default_factory=dict)  # block -> first `seq` not stored
 
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from rooflight.device.core.protocol.codec import encode
 from rooflight.device.core.protocol.messages import NO_ERASURES, Annotate, Hello, Stop
 from rooflight.device.core.protocol.records import Ended, Entry, Note, Paused
+from rooflight.device.runtime.holdings import HoldingsCheck
 from rooflight.training.cli.main import main
 from rooflight.training.data.journals import import_journal
 from tests.released.conftest import released  # noqa: F401
@@ -118,6 +119,26 @@ def test_a_card_with_many_blocks_is_checked_once_for_each_trainer(rig, monkeypat
     pages = [len(hello.holdings) for hello in rig.messages("hello", Hello) if hello.holdings]
     assert (sum(pages), max(pages)) == (blocks, page)
     assert rig.messages("record", Entry) == []
+
+
+@scripted
+def test_an_answer_from_before_the_last_confirmations_does_not_end_the_check(rig):
+    """A trainer on a copy may confirm records, and be replaced before it answers the hello."""
+
+    def answer():
+        hello = Hello(run="r", card=rig.journal.card, holdings=check.page)
+        return rig.trainer.receiver.greet("rig1", hello)
+
+    check = HoldingsCheck(rig.journal)
+    yield from short_block(rig, "b1", "P01")
+    yield 2
+    check.start_over()
+    stale = answer()
+    yield from rig.order(Annotate("late"), "b1")
+    yield 2
+    check.start_over()
+    assert not check.take_answer(stale)
+    assert check.take_answer(answer())
 
 
 def test_a_card_of_the_first_release_sends_its_backlog_and_what_the_store_lost(rig, released):  # noqa: F811

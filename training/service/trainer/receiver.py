@@ -7,7 +7,14 @@ import time
 from collections.abc import Sequence
 
 from rooflight.device.core.protocol.codec import digest
-from rooflight.device.core.protocol.messages import Hello, Holding, Stamp, Stored, Welcome
+from rooflight.device.core.protocol.messages import (
+    Hello,
+    Holding,
+    Stamp,
+    Stored,
+    Welcome,
+    holdings_digest,
+)
 from rooflight.training.data.intake import take_in
 from rooflight.training.data.store import Store
 from rooflight.training.service.trainer.offsets import RigOffsets
@@ -82,7 +89,7 @@ class Receiver:
             stamp=stamp,
             problem=self.presence.problem(rig),
             rollbacks=self.rollbacks,
-            checked=holdings[-1].block if holdings else None,
+            checked=holdings_digest(holdings) if holdings else None,
             lacking={block: seq for block, seq in gaps.items() if seq is not None},
         )
 
