@@ -14,12 +14,12 @@ from numpy.random import Generator
 from rooflight.device.core.person import PersonFactory
 from rooflight.device.core.scenarios import Floats
 from rooflight.training.learners.trust.dynamics.prior import TrustPrior
-from rooflight.training.simulation.people.reporters import REPORTERS, Reporter
+from rooflight.training.simulation.people.reporters import REPORTERS, BetaCounter, Reporter
 
 _COST = 10.0  # of harm and of delay
 
 
-class PaperCounter(Reporter):
+class PaperCounter(BetaCounter):
     """The paper's simulated trust: a counter like the published fits, reported as a draw."""
 
     def __init__(self, rng: Generator) -> None:
@@ -27,11 +27,6 @@ class PaperCounter(Reporter):
         fits = TrustPrior()
         drawn = np.exp(rng.multivariate_normal(fits.mean, fits.covariance))
         self.alpha, self.beta, self.ws, self.wf = drawn.tolist()
-        self.trust = self.alpha / (self.alpha + self.beta)
-
-    def experience(self, good: bool) -> None:
-        self.alpha += self.ws * good
-        self.beta += self.wf * (not good)
         self.trust = self.alpha / (self.alpha + self.beta)
 
     def report(self) -> float | None:

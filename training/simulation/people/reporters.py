@@ -35,18 +35,27 @@ class Reporter:
         return round(round(_unit(value) / self.step) * self.step, 6)
 
 
-class Steady(Reporter):
-    """The paper's Beta counter."""
+class BetaCounter(Reporter):
+    """The paper's model of trust. Each kind draws its own starting counts and gains."""
+
+    alpha: float
+    beta: float
+    ws: float
+    wf: float
+
+    def experience(self, good: bool) -> None:
+        self.alpha += self.ws * good
+        self.beta += self.wf * (not good)
+        self.trust = self.alpha / (self.alpha + self.beta)
+
+
+class Steady(BetaCounter):
+    """The paper's Beta counter, and nothing more."""
 
     def __init__(self, rng: Generator) -> None:
         super().__init__(rng)
         self.alpha, self.beta = rng.uniform(20, 120), rng.uniform(5, 60)
         self.ws, self.wf = rng.uniform(5, 25), rng.uniform(8, 28)
-        self.trust = self.alpha / (self.alpha + self.beta)
-
-    def experience(self, good: bool) -> None:
-        self.alpha += self.ws * good
-        self.beta += self.wf * (not good)
         self.trust = self.alpha / (self.alpha + self.beta)
 
 
