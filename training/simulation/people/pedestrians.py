@@ -201,10 +201,8 @@ class Exemplar(Pedestrian):
 
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
-        self._memory, self._sure = (
-            memories.Exemplars(2, scenario.channels, rng),
-            rng.uniform(0.6, 0.9),
-        )
+        self._memory = memories.Exemplars(2, scenario.channels, rng)
+        self._sure = rng.uniform(0.6, 0.9)
 
     def read(self, felt: Floats) -> int | None:
         chances = self._memory.chances(felt)

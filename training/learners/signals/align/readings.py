@@ -34,10 +34,8 @@ def habits(constants: Constants, timed: bool) -> dict[str, Array]:
     columns["lags"] = np.maximum(columns["repeats"], constants.habit * timed)
     if timed:  # nothing tells whether a response is right until the end, and most people watch
         columns["watches"][1:] = constants.habit
-        columns["links"][1], columns["shifts"][1] = (
-            constants.habit,
-            1 / 2,
-        )  # so learners wait for it
+        # So learners learn only then: they link the lamp with the cue, and half turn it round.
+        columns["links"][1], columns["shifts"][1] = constants.habit, 1 / 2
         columns |= {name: 0 * columns[name] for name in ("learns", "repeats")}
     share = np.full(len(table), (1 - 2 * constants.steady - constants.ignoring) / (len(table) - 3))
     share[:2], share[-1] = constants.steady, constants.ignoring
@@ -83,9 +81,9 @@ def _remembered(cells: Cells, rng: np.random.Generator) -> Iterator[tuple[Array,
         heeded = np.eye(channels)[rng.integers(channels)] if rng.random() < 0.5 else 1
         return np.array([rng.permuted(2 * places / number - 1, axis=0) * heeded] * contexts)
 
-    for error in _ERRORS:  # over a quarter of people expect the fixed lamp's own signals
+    for error in _ERRORS:  # a third of all the shares: they expect the fixed lamp's own signals
         yield 1 / 16, error, cells.fixed, cells.right
-    for n in range(count):  # about half have a private signal for each cue
+    for n in range(count):  # four ninths have a private signal for each cue
         yield 1 / 2 / count, _ERRORS[n % 4], spread(cues), cells.right
     for n in range(count // 4):  # the rest have one for each answer, such as a threshold
         signals = spread(cells.answers) + rng.uniform(-0.4, 0.4)
